@@ -1,0 +1,6 @@
+name: bucketwise
+version: 0.1.0
+config-version: 2
+require-dbt-version: [">=1.10.6", "<2.0.0"]
+
+test-paths: [tests/data]
