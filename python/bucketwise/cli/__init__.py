@@ -1,0 +1,37 @@
+"""The `bucketwise` command. Each subcommand is a module here, imported only when it runs."""
+
+from importlib import import_module
+
+import click
+
+from bucketwise import __version__
+
+COMMANDS = {
+    "check": "Validate the definitions, and have the warehouse bind every expression.",
+    "report": "Write the results as one HTML page.",
+    "notify": "Send alerts and decisions to chat or email.",
+    "plan": "Show the lift an experiment can detect, and the days it needs.",
+    "find-seed": "Find the seed that best balances an experiment's variants.",
+    "export": "Write the file that bucketwise.Assigner reads.",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        name = cmd_name.replace("-", "_")
+        return getattr(import_module(f"{__name__}.{name}"), name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=LazyGroup)
+@click.version_option(__version__)
+def main() -> None:
+    """A/B-test analysis for a dbt project that has the bucketwise package installed."""
