@@ -55,8 +55,8 @@ class Warehouse:
             if self.adapter.type() == "bigquery":
                 _, rows = connections.raw_execute(sql)
                 return rows.to_arrow(create_bqstorage_client=False)
-            _, cursor = connections.add_select_query(sql)
-            return cursor.to_arrow_table()
+            rows = connections.get_thread_connection().handle.cursor().sql(sql)
+            return pa.table({}) if rows is None else rows.to_arrow_table()
 
     @contextmanager
     def connection(self) -> Iterator[Any]:
