@@ -1,0 +1,16 @@
+exposures:
+  - name: one_tap_checkout
+    type: analysis
+    description: Pay with the device's wallet in one tap.
+    owner: {name: Checkout, email: checkout@example.com}
+    config:
+      meta:
+        ab:
+          experiments:
+            - name: one_tap_checkout
+              start: 2026-03-09
+              end: 2026-03-22
+              variants: [control, one_tap]
+              primary: [checkout_completion]
+              metric_sets: [commerce]
+              dimensions: [platform]

@@ -1,0 +1,7 @@
+marketplace:
+  target: local
+  outputs:
+    local:
+      type: duckdb
+      path: marketplace.duckdb
+      threads: 2
