@@ -1,0 +1,1 @@
+"""Sizing an experiment and choosing its seed, before it starts."""
