@@ -1,0 +1,66 @@
+{# A string constant. Everything that users write, other than SQL expressions, reaches SQL through here. #}
+{% macro text(value) %}
+    {{ return('null' if value is none else adapter.dispatch('text', 'bucketwise')(value | string)) }}
+{% endmacro %}
+
+{% macro duckdb__text(value) %}
+    {{ return("'" ~ value.replace("'", "''") ~ "'") }}
+{% endmacro %}
+
+{% macro bigquery__text(value) %}
+    {{ return("'" ~ value.replace('\\', '\\\\').replace("'", "\\'").replace('\n', '\\n').replace('\r', '\\r') ~ "'") }}
+{% endmacro %}
+
+
+{# A select of constants. `columns` maps each name to a type; dates and timestamps are given as text. #}
+{% macro literal_rows(columns, rows) %}
+    {% set kinds = columns.values() | list %}
+    {% set quote = adapter.dispatch('text', 'bucketwise') %}
+    {% set tuples = [] %}
+    {% for row in rows or [[none] * kinds | length] %}
+        {% set cells = [] %}
+        {% for value in row %}
+            {% do cells.append('null' if value is none else quote(value) if value is string else value | lower) %}
+        {% endfor %}
+        {% do tuples.append('(' ~ cells | join(', ') ~ ')') %}
+    {% endfor %}
+    {% set sql -%}
+select
+    {%- for name, kind in columns.items() %}
+    cast({{ name }} as {{ bucketwise.type_of(kind) }}) as {{ name }}{{ ',' if not loop.last }}
+    {%- endfor %}
+from {{ adapter.dispatch('tuples', 'bucketwise')(columns, tuples) }}
+    {%- if not rows %}
+where false
+    {%- endif %}
+    {%- endset %}
+    {{ return(sql) }}
+{% endmacro %}
+
+{% macro duckdb__tuples(columns, tuples) -%}
+(values
+    {{ tuples | join(',\n    ') }}
+) as constants ({{ columns | join(', ') }})
+{%- endmacro %}
+
+{% macro bigquery__tuples(columns, tuples) -%}
+unnest(array<struct<
+    {%- for name, kind in columns.items() %}{{ name }} {{ bucketwise.type_of(kind) }}{{ ', ' if not loop.last }}{% endfor -%}
+>>[
+    {{ tuples | join(',\n    ') }}
+])
+{%- endmacro %}
+
+
+{# A select of the integers from `first` to `last`, as `n`. #}
+{% macro integers(first, last) %}
+    {{ return(adapter.dispatch('integers', 'bucketwise')(first, last)) }}
+{% endmacro %}
+
+{% macro duckdb__integers(first, last) -%}
+    select n from generate_series({{ first }}, {{ last }}) as numbers (n)
+{%- endmacro %}
+
+{% macro bigquery__integers(first, last) -%}
+    select n from unnest(generate_array({{ first }}, {{ last }})) as n
+{%- endmacro %}

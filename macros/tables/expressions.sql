@@ -1,0 +1,63 @@
+{# Turning what users write for a column into SQL of a known type. `kind` is what `inspect_tables` found. #}
+
+{# A bare word is a column, even a reserved one. Anything else is an expression. #}
+{% macro column(expression) %}
+    {% if expression.isidentifier() %}
+        {{ return(adapter.quote(expression)) }}
+    {% endif %}
+    {% set may_end_in_comment = '--' in expression or '#' in expression %}
+    {{ return('(' ~ expression ~ ('\n)' if may_end_in_comment else ')')) }}
+{% endmacro %}
+
+
+{# Ids, keys and variants match as text, so 7, 7.0 and '7' must all give '7'. #}
+{% macro as_text(expression, kind) %}
+    {% set sql = bucketwise.column(expression) %}
+    {% set text_sql = sql if kind == 'text' else 'cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('text') ~ ')' %}
+    {% if kind in ('float', 'decimal') %}
+        {% set text_sql = 'case when ' ~ bucketwise.is_nan(sql) ~ ' then null'
+            ~ ' when ' ~ sql ~ ' = floor(' ~ sql ~ ') and abs(' ~ sql ~ ') < 9e18'
+            ~ ' then cast(cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('integer') ~ ') as ' ~ bucketwise.type_of('text') ~ ')'
+            ~ ' else ' ~ text_sql ~ ' end' %}
+    {% endif %}
+    {{ return(text_sql) }}
+{% endmacro %}
+
+
+{# Integers match each other just as their text would, and far faster. `shared_kind` is 'integer' if all are. #}
+{% macro as_id(expression, kind, shared_kind) %}
+    {% if shared_kind == 'integer' %}
+        {{ return('cast(' ~ bucketwise.column(expression) ~ ' as ' ~ bucketwise.type_of('integer') ~ ')') }}
+    {% endif %}
+    {{ return(bucketwise.as_text(expression, kind)) }}
+{% endmacro %}
+
+
+{% macro as_slice_value(expression, kind) -%}
+    coalesce({{ bucketwise.as_text(expression, kind) }}, '(none)')
+{%- endmacro %}
+
+
+{# NaN is how data frames write a missing number, so it is read as null. #}
+{% macro as_number(expression, kind) %}
+    {% set sql = bucketwise.column(expression) %}
+    {% if kind == 'boolean' %}
+        {% set sql = 'cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('integer') ~ ')' %}
+    {% elif kind == 'float' %}
+        {% set sql = 'case when not ' ~ bucketwise.is_nan(sql) ~ ' then ' ~ sql ~ ' end' %}
+    {% endif %}
+    {{ return('cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('float') ~ ')') }}
+{% endmacro %}
+
+
+{% macro as_condition(expression, kind) %}
+    {% set sql = bucketwise.column(expression) %}
+    {{ return(sql if kind == 'boolean' else 'cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('boolean') ~ ')') }}
+{% endmacro %}
+
+
+{# A column name that stays readable where the user's name allows, and is unique where it does not. #}
+{% macro column_name(name, suffix) %}
+    {% set is_tidy = modules.re.fullmatch('[a-z][a-z0-9_]{0,60}', name) %}
+    {{ return((name if is_tidy else 'x_' ~ local_md5(name)[:12]) ~ '_' ~ suffix) }}
+{% endmacro %}
