@@ -1,0 +1,34 @@
+// A row's verdict and lift, in words and as a bar. Only the verdict gives either a colour.
+
+const verdictLabel = (row) =>
+  element("span", { className: `verdict ${row.verdict}` }, glossary.verdict[row.verdict].label);
+
+function liftText(row) {
+  const interval = row.lift_low !== null && small(formatInterval(row.lift_low, row.lift_high));
+  return element("span", { className: "number lift-text" }, element("b", {}, formatLift(row.lift)), interval);
+}
+
+/** How far an axis shared by `rows` reaches on each side. A few very wide intervals must not flatten the rest. */
+function axisReach(rows) {
+  const reach = (row) => Math.max(Math.abs(row.lift_low), Math.abs(row.lift_high));
+  const reaches = rows.map(reach).sort((a, b) => a - b);
+  const decided = rows.filter((row) => ["better", "worse"].includes(row.verdict)).map(reach);
+  const needed = Math.max(0.001, reaches[Math.floor(reaches.length * 0.8)] ?? 0, ...decided);
+  const power = 10 ** Math.floor(Math.log10(needed));
+  return power * [1, 1.5, 2, 3, 5, 10].find((step) => step * power >= needed);
+}
+
+const axis = (reach) => element("span", { className: "axis" }, ...[-reach, 0, reach].map(formatTick).map(small));
+
+function liftBar(row, reach) {
+  const track = element("span", { className: `track ${row.verdict}`, ariaHidden: "true" });
+  if (row.lift_low === null) return track;
+  for (const column of ["lift", "lift_low", "lift_high"]) {
+    const clipped = Math.max(-1, Math.min(1, row[column] / reach));
+    track.style.setProperty(`--${column}`, `${50 + 50 * clipped}%`);
+  }
+  track.classList.toggle("clipped-low", row.lift_low < -reach);
+  track.classList.toggle("clipped-high", row.lift_high > reach);
+  track.append(element("span", { className: "bar" }), element("span", { className: "point" }));
+  return track;
+}
