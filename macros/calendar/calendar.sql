@@ -1,0 +1,61 @@
+{# A moment is microseconds since the epoch. A day is days since 1970-01-01, in ab_timezone. #}
+
+{# The zone that ab_timezone names, in any letter case; UTC if it names none, which definitions() reports. #}
+{% macro local_zone() %}
+    {% set name = var('ab_timezone', 'UTC') | string | trim %}
+    {% set zones = bucketwise.cache().setdefault('zones', {'UTC': modules.pytz.utc}) %}
+    {% if name not in zones %}
+        {% set is_known = name | lower in modules.pytz.all_timezones | map('lower') %}
+        {% do zones.update({name: modules.pytz.timezone(name if is_known else 'UTC')}) %}
+    {% endif %}
+    {{ return(zones[name]) }}
+{% endmacro %}
+
+
+{# The moments at which local clocks show this time (microseconds since 1970-01-01 on the clock face), in order.
+   There are two if a clock change repeats it. If one skips it, both readings miss, one on either side. #}
+{% macro clock_readings(clock) %}
+    {% set zone = bucketwise.local_zone() %}
+    {% if zone.zone == 'UTC' %}
+        {{ return([clock]) }}
+    {% endif %}
+    {% set tick = modules.datetime.timedelta(microseconds=1) %}
+    {% set time = modules.datetime.datetime(1970, 1, 1) + clock * tick %}
+    {{ return([
+        clock - zone.localize(time, true).utcoffset() // tick,
+        clock - zone.localize(time, false).utcoffset() // tick
+    ] | unique | sort) }}
+{% endmacro %}
+
+
+{% macro midnight(day) %}
+    {% set readings = bucketwise.clock_readings(day * 86400000000) %}
+    {% set is_skipped = readings | length > 1 and bucketwise.day_of(readings[0]) < day %}
+    {{ return(readings[1] if is_skipped else readings[0]) }}
+{% endmacro %}
+
+
+{% macro day_of(moment) %}
+    {% set epoch = modules.datetime.datetime(1970, 1, 1, tzinfo=modules.pytz.utc) %}
+    {% set time = (epoch + modules.datetime.timedelta(microseconds=moment)).astimezone(bucketwise.local_zone()) %}
+    {{ return(time.toordinal() - epoch.toordinal()) }}
+{% endmacro %}
+
+
+{% macro iso_date(day) %}
+    {{ return((modules.datetime.date(1970, 1, 1) + modules.datetime.timedelta(day)).isoformat()) }}
+{% endmacro %}
+
+
+{# In UTC. #}
+{% macro iso_time(moment) %}
+    {% set time = modules.datetime.datetime(1970, 1, 1) + modules.datetime.timedelta(microseconds=moment) %}
+    {{ return(time.isoformat(' ', 'microseconds')) }}
+{% endmacro %}
+
+
+{# The same time of day, so many local days earlier. #}
+{% macro days_before(moment, days) %}
+    {% set day = bucketwise.day_of(moment) %}
+    {{ return(bucketwise.midnight(day - days) + moment - bucketwise.midnight(day)) }}
+{% endmacro %}

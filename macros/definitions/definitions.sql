@@ -1,0 +1,68 @@
+{# The vars and the YAML as plain data, with every default filled in, worked out once per invocation.
+   It never raises: what is wrong is left out, and listed under `problems`. #}
+{% macro definitions() %}
+    {% set cache = bucketwise.cache() %}
+    {% if 'kinds' not in cache %}
+        {% do cache.update(kinds=bucketwise.definition_keys()) %}
+    {% endif %}
+    {% set written = {} %}
+    {% for name in cache.kinds.vars.specs %}
+        {% do written.update({name: var(name, none)}) %}
+    {% endfor %}
+    {# Keyed by the vars, since those scoped to a package are hidden from other packages' models. #}
+    {% set key = 'definitions of ' ~ written %}
+    {% if key not in cache %}
+        {% do cache.setdefault(key, bucketwise.resolve_definitions(written, cache.kinds)) %}
+    {% endif %}
+    {{ return(cache[key]) }}
+{% endmacro %}
+
+
+{# While resolving, a name that maps to none is declared but broken: what uses it is dropped with no further problem. #}
+{% macro resolve_definitions(written, kinds) %}
+    {% set at = {'file': 'dbt_project.yml', 'subject': 'vars', 'problems': [], 'kinds': kinds} %}
+    {% do bucketwise.check_var_names(at) %}
+    {% set vars = bucketwise.read_entry(at, 'vars', written) %}
+    {% set project = {
+        'problems': at.problems,
+        'timezone': vars.ab_timezone,
+        'late_days': vars.ab_late_days,
+        'holdout': vars.ab_holdout,
+        'now': vars.ab_now.moment if vars.ab_now else (run_started_at.timestamp() * 1000000) | round | int,
+        'defaults': vars.ab_defaults or kinds.defaults.defaults
+    } %}
+    {% do project.update(bucketwise.resolve_tables(at, vars)) %}
+
+    {% set declared = bucketwise.read_declarations(at, project.defaults) %}
+    {% do project.update(observations=bucketwise.resolve_observations(declared.observations, project)) %}
+    {% do project.update(metrics=bucketwise.resolve_metrics(declared.metrics, project)) %}
+    {% do project.update(experiments=bucketwise.resolve_experiments(declared, project)) %}
+
+    {% set rebuild = declared.experiments if 'all' in vars.ab_rebuild | map('lower') else vars.ab_rebuild %}
+    {% for name in rebuild if name not in declared.experiments %}
+        {% do bucketwise.refuse_unknown(at, 'experiment in `ab_rebuild`', name, declared.experiments) %}
+    {% endfor %}
+
+    {% for section in ['facts', 'observations', 'metrics', 'experiments'] %}
+        {% do project.update({section: dict(project[section].items() | selectattr(1))}) %}
+    {% endfor %}
+    {% do project.update(
+        assignments=project.assignments | select | list,
+        rebuild=rebuild | select('in', project.experiments) | list
+    ) %}
+    {{ return(project) }}
+{% endmacro %}
+
+
+{# Other `ab_` vars may be the project's own, so only near misses are refused. #}
+{% macro check_var_names(at) %}
+    {% set known = at.kinds.vars.specs %}
+    {% set in_project = adapter.config.vars.to_dict() %}
+    {% for scope in [in_project, in_project.bucketwise, invocation_args_dict.vars] if scope is mapping %}
+        {% for name in scope if name not in known and (name | lower).startswith(('ab_', 'ab-')) %}
+            {% if bucketwise.nearest_name(name, known, likeness=0.75) %}
+                {% do bucketwise.refuse_unknown(at, 'var', name, known) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}

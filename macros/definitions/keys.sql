@@ -1,0 +1,123 @@
+{# Every key that users may write, by kind of entry. The editors' JSON Schema is generated from this table.
+
+   type        another kind, or a type that a read_<type> macro understands
+   list        a list of that type; one value stands for a list of one
+   unique      the key that tells the list's entries apart
+   shorthand   a value written in place of the whole entry is this key's
+   min, max    inclusive bounds; `above` and `below` are exclusive #}
+{% macro definition_keys() %}
+{% set table %}
+vars:
+  ab_assignments: {type: assignment, list: true}
+  ab_facts: {type: fact, list: true, unique: name}
+  ab_timezone: {type: zone, default: UTC}
+  ab_late_days: {type: integer, default: 3, min: 0, max: 365}
+  ab_defaults: {type: defaults}
+  ab_holdout: {type: share, default: 0.05, min: 0, below: 1}
+  ab_now: {type: time}
+  ab_rebuild: {type: name, list: true}
+assignment:
+  <<: &table
+    model: {type: name}
+    package: {type: name}
+    source: {type: source}
+    timestamp: {type: sql}
+    partition_date: {type: sql}
+    where: {type: sql}
+    dimensions: {type: dimension, list: true, unique: name}
+  unit: {type: name, required: true}
+  unit_id: {type: id, required: true}
+  experiment: {type: sql, required: true}
+  variant: {type: sql, required: true}
+fact:
+  <<: *table
+  name: {type: name, required: true}
+  units: {type: units, required: true}
+dimension:
+  name: {type: name, required: true, shorthand: true}
+  value: {type: sql}
+defaults: &defaults
+  dimensions: {type: slicing, list: true}
+  alpha: {type: share, default: 0.05, above: 0, max: 0.5}
+  power: {type: share, default: 0.8, min: 0.5, below: 1}
+  cuped_days: {type: integer, default: 14, min: 0, max: 365}
+  monitor: {type: boolean, default: false}
+observation:
+  name: {type: name, required: true}
+  description: {type: name}
+  fact: {type: name, required: true}
+  where: {type: sql}
+  value: {type: sql}
+metric:
+  name: {type: name, required: true}
+  description: {type: name}
+  numerator: {type: term}
+  denominator: {type: term}
+  quantile: {type: quantile}
+  formula: {type: name}
+  direction: {type: keyword, default: increase, among: [increase, decrease]}
+  sets: {type: name, list: true}
+term:
+  sum: {type: name, list: true, required: true, shorthand: true}
+  groupby: {type: id, list: true}
+  threshold: {type: number}
+  at_least: {type: number}
+  window: {type: window}
+  after: {type: name}
+  within: {type: duration, above: 0}
+  cap: {type: cap, above: 0}
+quantile:
+  of: {type: name, required: true}
+  q: {type: share, required: true, above: 0, below: 1}
+  window: {type: window}
+window:
+  from: {type: duration, default: 0}
+  to: {type: duration, required: true, shorthand: true, above: 0}
+experiment:
+  <<: *defaults
+  name: {type: name, required: true}
+  description: {type: name}
+  key: {type: name}
+  unit: {type: name}
+  start: {type: time, required: true}
+  end: {type: time, includes_day: true}
+  stopped: {type: time, includes_day: true}
+  enrol_from: {type: time}
+  enrol_until: {type: time, includes_day: true}
+  variants: {type: variant, list: true, required: true, unique: name}
+  primary: {type: name, list: true}
+  guardrails: {type: guardrail, list: true, unique: metric}
+  secondary: {type: name, list: true}
+  metric_sets: {type: name, list: true}
+  assign: {type: assign}
+variant:
+  name: {type: name, required: true, shorthand: true}
+  weight: {type: number, above: 0}
+guardrail:
+  metric: {type: name, required: true, shorthand: true}
+  margin: {type: share, min: 0, below: 1}
+assign:
+  layer: {type: name}
+  slots: {type: integer, list: true, default: [0, 100], min: 0, max: 100}
+  seed: {type: integer, default: 0}
+  employees_only: {type: boolean, default: false}
+  overrides: {type: override, list: true, unique: unit_id}
+override:
+  unit_id: {type: name, required: true}
+  variant: {type: name, required: true}
+{% endset %}
+    {% set kinds = {} %}
+    {% for kind, specs in fromyaml(table).items() %}
+        {% set defaults = {} %}
+        {% for key, spec in specs.items() %}
+            {% do defaults.update({key: spec.get('default', [] if 'list' in spec else none)}) %}
+        {% endfor %}
+        {% do kinds.update({kind: {
+            'specs': specs,
+            'defaults': defaults,
+            'required': specs.items() | selectattr('1.required') | map('first') | list,
+            'shorthand': specs.items() | selectattr('1.shorthand') | map('first') | join
+        }}) %}
+    {% endfor %}
+    {{ return(kinds) }}
+{% endmacro %}

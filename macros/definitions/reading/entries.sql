@@ -1,0 +1,84 @@
+{# Checks one entry against its kind in definition_keys(), and returns it with every key filled in.
+   A bad value is reported and replaced by the default, so that the rest of the entry is still checked. #}
+{% macro read_entry(at, kind, written, path='', inherited={}) %}
+    {% set table = at['kinds'][kind] %}
+    {% if written is not mapping %}
+        {% if not table['shorthand'] %}
+            {{ return(bucketwise.refuse_value(at, path, written, 'Write keys and values, from: ' ~ table['specs'] | join(', ') ~ '.')) }}
+        {% endif %}
+        {% set written = {table['shorthand']: written} %}
+    {% endif %}
+    {% set entry = dict(table['defaults'], **inherited) %}
+    {% set prefix = path ~ '.' if path else '' %}
+    {% for key, value in written.items() %}
+        {% set spec = table['specs'].get(key) %}
+        {% if not spec %}
+            {% do bucketwise.refuse_key(at, kind, key, path) %}
+        {% elif value not in (none, '') %}
+            {% if 'list' in spec %}
+                {% set value = bucketwise.read_list(at, spec, value, prefix ~ key) %}
+            {% elif spec['type'] != 'name' or value is not string %}
+                {% set value = bucketwise.read_value(at, spec, value, prefix ~ key) %}
+            {% endif %}
+            {% do entry.update({key: value}) if value is not none %}
+        {% endif %}
+    {% endfor %}
+    {% for key in table['required'] if written.get(key) in (none, '', [], {}) %}
+        {% do bucketwise.add_problem(at, '`' ~ prefix ~ key ~ '` is missing. Add it.') %}
+    {% endfor %}
+    {{ return(entry) }}
+{% endmacro %}
+
+
+{% macro read_value(at, spec, value, path) %}
+    {% if spec['type'] in at['kinds'] %}
+        {{ return(bucketwise.read_entry(at, spec['type'], value, path)) }}
+    {% endif %}
+    {{ return(bucketwise['read_' ~ spec['type']](at, spec, value, path)) }}
+{% endmacro %}
+
+
+{% macro read_list(at, spec, written, path) %}
+    {% if written is mapping %}
+        {{ return(bucketwise.refuse_map(at, path)) }}
+    {% endif %}
+    {% set written = written if written is sequence and written is not string else [written] %}
+    {% if spec['type'] == 'name' and written | select('string') | select | list == written %}
+        {% set values = written %}
+    {% else %}
+        {% set values = [] %}
+        {% for value in written %}
+            {% set label = value[spec['unique']] if value is mapping and spec['unique'] in value else loop.index %}
+            {% set value = bucketwise.read_value(at, spec, value, path ~ '[' ~ label ~ ']') %}
+            {% do values.append(value) if value is not none %}
+        {% endfor %}
+    {% endif %}
+    {% set names = values | map(attribute=spec['unique']) | select | list if 'unique' in spec else values %}
+    {% if names | length > 1 and names | map('string') | unique(true) | list | length < names | length %}
+        {% for name in names %}
+            {% if names[:loop.index0].count(name) == 1 %}
+                {% do bucketwise.add_problem(at, '`' ~ path ~ "` has '" ~ name ~ "' more than once. Keep one.") %}
+            {% endif %}
+        {% endfor %}
+    {% endif %}
+    {{ return(values) }}
+{% endmacro %}
+
+
+{% macro refuse_map(at, path) %}
+    {{ return(bucketwise.add_problem(at, '`' ~ path ~ "` is a map. Write a list, with each entry after a dash, as in '- name: ...'.")) }}
+{% endmacro %}
+
+
+{% macro refuse_key(at, kind, key, path) %}
+    {% set specs = at.kinds[kind].specs %}
+    {% set parents = [] %}
+    {% for parent, spec in specs.items() if spec.type in at.kinds and key in at.kinds[spec.type].specs %}
+        {% do parents.append('`' ~ parent ~ '`') %}
+    {% endfor %}
+    {% if parents and not bucketwise.nearest_name(key, specs, likeness=0.75) %}
+        {% do bucketwise.add_problem(at, '`' ~ key ~ '` is misplaced. Move it inside ' ~ parents | join(' or ') ~ '.') %}
+    {% else %}
+        {% do bucketwise.refuse_unknown(at, 'key in `' ~ path ~ '`:' if path else 'key', key, specs) %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,47 @@
+{# An experiment's metrics, each once, in its weightiest role: [{metric, role, margin}]. #}
+{% macro resolve_roles(at, entry, unit, project, sets) %}
+    {% set metrics = project.metrics %}
+    {% set before = at.problems | length %}
+    {% set foreign_facts = [] %}
+    {% for fact in project.facts.values() if unit and fact and unit not in fact['units'] %}
+        {% do foreign_facts.append(fact['name']) %}
+    {% endfor %}
+    {% set margins = dict(zip(entry.guardrails | map(attribute='metric'), entry.guardrails | map(attribute='margin'))) %}
+    {% for name in entry.primary | select('in', margins) %}
+        {% do bucketwise.add_problem(at, "'" ~ name ~ "' is both primary and a guardrail. Keep it in one: a primary metric that gets worse also blocks shipping.") %}
+    {% endfor %}
+    {% for name in entry.metric_sets | reject('in', sets) %}
+        {% do bucketwise.refuse_unknown(at, 'metric set', name, sets, entry.name) %}
+    {% endfor %}
+
+    {% set named = entry.primary + margins | select | list + entry.secondary %}
+    {% set from_sets = [] %}
+    {% for name in entry.metric_sets | select('in', sets) %}
+        {% do from_sets.extend(sets[name]) %}
+    {% endfor %}
+    {% set roles, inputs = [], [] %}
+    {% for name in (named + from_sets) | unique(true) %}
+        {% set metric = metrics.get(name) %}
+        {% set lacking = foreign_facts and metric and metric['facts'] | select('in', foreign_facts) | list %}
+        {% if name not in metrics %}
+            {% do bucketwise.refuse_unknown(at, 'metric', name, metrics, entry.name) %}
+        {% elif lacking and name in named %}
+            {% do bucketwise.add_problem(at, "the metric '{0}' reads the fact '{1}', which has no unit '{2}'. Add it to the fact's `units`, or drop the metric."
+                .format(name, lacking[0], unit), entry.name) %}
+        {% elif metric and not lacking %}
+            {% set role = 'primary' if name in entry['primary'] else 'guardrail' if name in margins else 'secondary' %}
+            {% do roles.append({'metric': name, 'role': role, 'margin': margins[name] if role == 'guardrail' else none}) %}
+            {% do inputs.extend(metric['formula']['inputs']) if metric['formula'] %}
+        {% endif %}
+    {% endfor %}
+    {% for name in inputs | unique(true) | reject('in', roles | map(attribute='metric') | list) %}
+        {% do roles.append({'metric': name, 'role': 'input', 'margin': none}) %}
+    {% endfor %}
+
+    {% if not named and not entry.metric_sets %}
+        {% do bucketwise.add_problem(at, 'it has no metrics. Add `primary`, `guardrails`, `secondary` or `metric_sets`.') %}
+    {% elif not roles and at.problems | length == before and none not in metrics.values() %}
+        {% do bucketwise.add_problem(at, "no metric in its sets has the unit '" ~ unit ~ "'. Add it to a fact's `units`, or name other metrics.", entry.name) %}
+    {% endif %}
+    {{ return(roles) }}
+{% endmacro %}
