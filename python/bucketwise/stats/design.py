@@ -1,0 +1,50 @@
+"""What is compared, and how alpha is shared between the days."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bucketwise.stats.arms import Arm
+from bucketwise.stats.linear import Array
+
+EARLY_SHARE = 0.1  # of alpha, spread evenly over the planned days; the last also gets the rest
+HALF_SPENT_AFTER_DAYS = 14  # with no planned end
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One metric in one variant against control, over all slices and days."""
+
+    control: Arm
+    variant: Arm
+    role: str  # primary, guardrail or secondary
+    variant_name: str
+    weights: tuple[float, float] = (1, 1)  # the planned sizes of control and variant
+    higher_is_better: bool = True
+    margin: float | None = None  # tolerated relative harm
+    is_share: bool = False  # of units
+    is_plain: bool = False  # each day's increment is that day's own activity
+    splits_units: Sequence[bool] | Array | None = None  # per slice: False if it splits rows; None if none does
+
+    @property
+    def good_sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+
+@dataclass(frozen=True)
+class Design:
+    alpha: float = 0.05
+    power: float = 0.8
+    planned_days: int | None = None
+    stopped_early: bool = False
+
+    def alpha_shares(self, days: int) -> Array:
+        """Each day's share of alpha. Shares sum to at most 1, so looking daily is safe however days are correlated."""
+        day = np.arange(1, days + 1)
+        if self.planned_days is None:
+            return np.diff(day / (day + HALF_SPENT_AFTER_DAYS), prepend=0)
+        is_final = (day == self.planned_days) & (not self.stopped_early)
+        return EARLY_SHARE / self.planned_days + (1 - EARLY_SHARE) * is_final
