@@ -16,6 +16,7 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
+import pyarrow as pa
 import yaml
 from dbt.cli.main import dbtRunner
 
@@ -39,6 +40,7 @@ class Project:
         self.path = path
         self.database = path / "warehouse.duckdb"
         self.vars = {}
+        self.listeners = []  # called with each of dbt's events
         self._sources = set()
         self._manifest = None
         self._parsed_vars = None
@@ -79,12 +81,12 @@ class Project:
         holder = {"name": file, "type": "analysis", "owner": {"name": "Growth"}, **(exposure or {})}
         self.write(f"models/{file}.yml", {"exposures": [{**holder, "config": {"meta": {"ab": lists}}}]})
 
-    def load(self, **tables: pd.DataFrame | str) -> None:
+    def load(self, **tables: pd.DataFrame | pa.Table | str) -> None:
         """Creates or replaces tables, each a frame or a select, as `source: [raw, NAME]`."""
         with duckdb.connect(self.database) as connection:
             connection.execute("set TimeZone = 'UTC'; create schema if not exists raw")
             for name, rows in tables.items():
-                if isinstance(rows, pd.DataFrame):
+                if not isinstance(rows, str):
                     connection.register("given_rows", rows)
                     rows = "select * from given_rows"
                 connection.execute(f'create or replace table raw."{name}" as {rows}')
@@ -129,7 +131,7 @@ class Project:
             if not parsed.success:
                 return Run(False, "\n".join([*lines, str(parsed.exception)]), {})
             self._manifest, self._parsed_vars = parsed.result, parsed_vars
-        runner = dbtRunner(manifest=self._manifest.deepcopy(), callbacks=[keep])
+        runner = dbtRunner(manifest=self._manifest.deepcopy(), callbacks=[keep, *self.listeners])
         outcome = runner.invoke(self._command_line([*arguments, *QUIET], variables))
         if outcome.exception:
             lines.append(str(outcome.exception))
