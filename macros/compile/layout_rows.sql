@@ -1,0 +1,39 @@
+{# For each metric and kind of unit in the run: what it is, and the columns of ab_bucket_sums that make it. #}
+{% macro layout_rows(run) %}
+    {% set metrics = bucketwise.definitions().metrics %}
+    {% set rows = [] %}
+    {% for (unit, name), layout in run.layouts.items() %}
+        {% set metric = metrics[name] %}
+        {% set terms = bucketwise.metric_terms(metric) %}
+        {% set counted = terms | selectattr('threshold') | list %}
+        {% set is_share = metric.kind == 'ratio' and not metric.denominator and counted != [] and not metric.numerator.groupby %}
+        {% set is_plain = terms != [] and not (counted or metric.closes_after or terms | selectattr('cap') | list or terms | selectattr('after') | list) %}
+        {% set details = {
+            'facts': metric.facts,
+            'dimensions': metric.dimensions,
+            'q': metric.quantile.q if metric.quantile else none,
+            'formula': metric.formula.postfix if metric.formula else none,
+        } %}
+        {% do rows.append([loop.index0, name, is_share, is_plain, tojson(details), layout.get('numerator'), layout.get('denominator'),
+            layout.get('units'), layout.get('rows'), layout.get('pre_numerator'), layout.get('pre_denominator')]) %}
+    {% endfor %}
+    {{ return(bucketwise.literal_rows({
+        'layout': 'integer', 'metric': 'text', 'is_share': 'boolean', 'is_plain': 'boolean', 'details': 'text',
+        'numerator_column': 'integer', 'denominator_column': 'integer', 'units_column': 'integer', 'rows_column': 'integer',
+        'pre_numerator_column': 'integer', 'pre_denominator_column': 'integer',
+    }, rows)) }}
+{% endmacro %}
+
+
+{# Which experiment uses which layout. There can be very many, so each is a few numbers. #}
+{% macro layout_uses(run) %}
+    {% set numbers = dict(zip(run.layouts, range(run.layouts | length))) %}
+    {% set rows = [] %}
+    {% for experiment in run.experiments %}
+        {% for use in experiment.metrics %}
+            {% do rows.append([experiment.computation_id, numbers[(experiment.unit, use.metric)],
+                ['primary', 'guardrail', 'secondary', 'input'].index(use.role), use.margin]) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(bucketwise.literal_rows({'computation_id': 'integer', 'layout': 'integer', 'role': 'integer', 'margin': 'float'}, rows)) }}
+{% endmacro %}

@@ -1,0 +1,28 @@
+{# Says in a line or two what the run computed, what it kept and why. #}
+{% macro log_run(has_work) %}
+    {% set definitions = bucketwise.definitions() %}
+    {% set rows = run_query('select experiment, action, kept_because from ' ~ bucketwise.own_relation('ab_plan') ~ ' order by 1').rows %}
+    {% set actions = rows | map(attribute=1) | list %}
+
+    {% if not rows %}
+        {% set missing = ['ab_assignments under vars in dbt_project.yml'] * (not definitions.assignments)
+            + ['ab_facts under vars in dbt_project.yml'] * (not definitions.facts) + ["an experiment under an exposure's config.meta.ab"] %}
+        {% do log('bucketwise: nothing to analyse yet. Add ' ~ missing | join(', ') ~ '. See docs/getting-started.md.', info=true) %}
+    {% elif 'compute' in actions and not has_work %}
+        {% do log('bucketwise: published nothing, because ' ~ bucketwise.steps()[bucketwise.plan().step + 1]
+            ~ ' has not run. Run `dbt build --select ab_plan+`.', info=true) %}
+    {% else %}
+        {% set run = bucketwise.current_run() %}
+        {% set parts = ['computed ' ~ actions.count('compute') ~ ' of ' ~ rows | length ~ ' experiments'
+            ~ (' from the rows of ' ~ bucketwise.iso_date(run.first_day) ~ ' to ' ~ bucketwise.iso_date(run.last_day) if has_work else '')] %}
+        {% for action, words in {'frozen': 'frozen', 'waiting': 'with nothing to analyse yet', 'kept': 'kept unchanged'}.items() if action in actions %}
+            {% do parts.append(actions.count(action) ~ ' ' ~ words) %}
+        {% endfor %}
+        {% do log('bucketwise: ' ~ parts | join('; ') ~ '.', info=true) %}
+    {% endif %}
+
+    {% for experiment, _, because in rows if because %}
+        {% do log("bucketwise: kept the stored results of '" ~ experiment ~ "', because " ~ because
+            ~ '. Restore the rows, or rename the experiment (keeping its key) to analyse what is left.', info=true) %}
+    {% endfor %}
+{% endmacro %}

@@ -1,0 +1,43 @@
+{# Stops the computing of each experiment whose stored results came from days that a table no longer has. #}
+{% macro keep_where_days_are_lost() %}
+    {% set stored = bucketwise.stored_experiments() %}
+    {% set rows = [] %}
+    {% for experiment in bucketwise.current_run().experiments if experiment.name in stored %}
+        {% for kind, table, first_day in bucketwise.covered_tables(bucketwise.current_run(), experiment) if kind != 'assignment' %}
+            {% do rows.append([experiment.computation_id, stored[experiment.name].computation_id, kind, table.name,
+                bucketwise.origin(experiment, kind, table), first_day, experiment.last_day]) %}
+        {% endfor %}
+    {% endfor %}
+    {% set sql %}
+        with needed as (
+            {{ bucketwise.literal_rows({'computation_id': 'integer', 'stored_id': 'integer', 'kind': 'text', 'subject': 'text',
+                'origin': 'text', 'first_day': 'integer', 'last_day': 'integer'}, rows) }}
+        )
+
+        select needed.computation_id, needed.subject, count(had.day) as days, min(had.day) as first_day
+        from needed
+        inner join {{ this }} as had
+            on needed.stored_id = had.computation_id and needed.origin = had.origin
+        left join {{ this }} as has
+            on needed.computation_id = has.computation_id and had.origin = has.origin and coalesce(had.day, -1) = coalesce(has.day, -1)
+        where has.origin is null and coalesce(had.day, needed.first_day) between needed.first_day and needed.last_day
+        group by 1, 2
+        order by 1, 2
+    {% endset %}
+
+    {% set losses = {} %}
+    {% for computation_id, table, days, first_day in (run_query(sql).rows if rows else []) %}
+        {% do losses.setdefault(computation_id | int, []).append(table ~ ' has lost '
+            ~ (days ~ (' day' if days == 1 else ' days') ~ ' from ' ~ bucketwise.iso_date(first_day | int) if days else 'all its rows')) %}
+    {% endfor %}
+    {% if losses %}
+        {% call statement('keep') %}
+            update {{ bucketwise.own_relation('ab_plan') }}
+            set action = 'kept', kept_because = case computation_id
+                {%- for computation_id, tables in losses.items() %}
+                when {{ computation_id }} then {{ bucketwise.text(tables | join(' and ')) }}
+                {%- endfor %} end
+            where computation_id in ({{ losses | join(', ') }})
+        {% endcall %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,49 @@
+{# A table that keeps rows by `computation_id`, whatever --full-refresh says.
+
+   A run only adds rows, and readers see none of them until ab_stored_experiments names their computation. So there is
+   no moment at which results are half written, on any warehouse. Rows that were superseded, or left by a run that
+   failed, go at the start of the next. #}
+{% materialization ab_stored, default %}
+    {% set existing = load_cached_relation(this) %}
+    {% set relation = this.incorporate(type='table') %}
+    {% set selects = bucketwise.statements(compiled_code) %}
+
+    {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {{ run_hooks(pre_hooks, inside_transaction=true) }}
+
+    {% if existing and bucketwise.has_work() %}
+        {% set experiments = load_relation(bucketwise.own_relation('ab_stored_experiments')) %}
+        {% call statement('tidy') %}
+            delete from {{ relation }}
+            where {{ 'computation_id not in ' ~ bucketwise.latest_ids(experiments) if experiments else 'true' }}
+        {% endcall %}
+    {% endif %}
+
+    {% for select in selects %}
+        {% call statement('main') %}
+            {% if not existing and loop.first %}
+                {{ create_table_as(false, relation, select) }}
+            {% else %}
+                insert into {{ relation }}
+                {{ select }}
+            {% endif %}
+        {% endcall %}
+    {% endfor %}
+
+    {{ run_hooks(post_hooks, inside_transaction=true) }}
+    {% do apply_grants(relation, config.get('grants'), should_revoke=existing is not none) %}
+    {% do persist_docs(relation, model) %}
+    {% do adapter.commit() %}
+    {{ run_hooks(post_hooks, inside_transaction=false) }}
+
+    {{ return({'relations': [relation]}) }}
+{% endmaterialization %}
+
+
+{# Joins selects into one valid query that `ab_stored` runs in parts, so that each has the memory to itself. #}
+{% macro part_separator() %}{{ return('\n\nunion all -- run as a statement of its own\n\n') }}{% endmacro %}
+
+
+{% macro statements(sql) %}
+    {{ return(sql.split(bucketwise.part_separator())) }}
+{% endmacro %}

@@ -1,0 +1,7 @@
+-- depends_on: {{ ref('ab_plan') }}
+{% set rows = [] %}
+{% for metric in (bucketwise.definitions().metrics.values() if execute else []) %}
+    {%- do rows.append([metric.name, metric.description, metric.words, metric.kind, metric.direction, metric.sets | join(', '), metric.file]) %}
+{%- endfor %}
+{{ bucketwise.literal_rows({'metric': 'text', 'description': 'text', 'formula': 'text', 'kind': 'text',
+    'direction': 'text', 'sets': 'text', 'file': 'text'}, rows) }}

@@ -1,0 +1,9 @@
+-- depends_on: {{ ref('ab_slices') }}, {{ ref('ab_segments') }}, {{ ref('ab_units') }}, {{ ref('ab_observations') }}
+{% set columns = dict.fromkeys(['computation_id', 'slice', 'arm', 'day', 'bucket', 'block'], 'integer') %}
+{%- for position in range(bucketwise.block_width()) %}
+    {%- do columns.update({'sum_' ~ position: 'float'}) %}
+{%- endfor %}
+({{ bucketwise.literal_rows(columns, []) }})
+{%- for select in (bucketwise.bucket_sums(bucketwise.current_run()) if execute else []) %}
+{{- bucketwise.part_separator() }}({{ select }})
+{%- endfor %}
