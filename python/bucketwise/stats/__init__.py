@@ -9,7 +9,7 @@ from bucketwise.stats.arms import Arm, Formula, Quantile, Ratio
 from bucketwise.stats.columns import Reason
 from bucketwise.stats.design import Comparison, Design
 from bucketwise.stats.difference import balance_p_value
-from bucketwise.stats.insights import Insight, find_insights
+from bucketwise.stats.insights import Insight, find_differing_slices, find_insights
 
 __all__ = [
     "VERDICTS",
@@ -23,5 +23,6 @@ __all__ = [
     "Reason",
     "analyse",
     "balance_p_value",
+    "find_differing_slices",
     "find_insights",
 ]

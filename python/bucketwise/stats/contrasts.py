@@ -37,25 +37,27 @@ def slice_contrast(control: Ratio, variant: Ratio, splits_units: Array) -> tuple
     return _lift(own), _lift(rest), np.where(is_thin, np.nan, p_value)
 
 
-def trend_contrast(control: Ratio, variant: Ratio, split_day: int) -> tuple[float, float, float]:
-    """The lift from `split_day` on, the lift before, and the p-value that more than newcomers set them apart."""
+def trend_contrast(control: Ratio, variant: Ratio, split_day: int) -> tuple[bool, float, float, float]:
+    """Whether the lift fades, the lift from `split_day` on, the lift before, and the p-value for the change."""
     early_arms, late_arms = zip(*(_periods(arm, split_day) for arm in (control, variant)), strict=True)
     early, late = raw_difference(*early_arms), raw_difference(*late_arms)
     early_lift, late_lift = _lift(early).item(), _lift(late).item()
     days = split_day, control.units.shape[1] - split_day
     kept = _kept_share(early_arms[0], late_arms[0], days)
+    reverses = late_lift * early_lift < 0 and early.p_value.item() < 0.05
+    fades = reverses or abs(late_lift) < abs(early_lift)
 
     # Newcomers who do not respond dilute a lift to `kept` of itself. Those who respond more can raise it without
     # limit, so growth is believed only where they are few.
-    if abs(late_lift) < abs(early_lift):
+    if fades:
         power, direction = kept, -early.value
     else:
         power, direction = 1 / max(kept, SETTLED_SHARE), late.value
     contrast = _contrast(late, early, lambda a, b: _power_ratio(a, b, power))
-    is_beyond_mix = contrast.value * direction > 0 and (power <= 1 or kept >= SETTLED_SHARE)
+    is_beyond_mix = contrast.value * direction > 0 and (fades or kept >= SETTLED_SHARE)
     if has_few_buckets(*early_arms) or has_few_buckets(*late_arms):
-        return late_lift, early_lift, np.nan
-    return late_lift, early_lift, contrast.cautious_p_value.item() if is_beyond_mix else 1.0
+        return fades, late_lift, early_lift, np.nan
+    return fades, late_lift, early_lift, contrast.cautious_p_value.item() if is_beyond_mix else 1.0
 
 
 def _periods(arm: Ratio, split_day: int) -> tuple[Ratio, Ratio]:

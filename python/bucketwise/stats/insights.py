@@ -40,14 +40,16 @@ class Insight:
 
 @np.errstate(all="ignore")
 def find_insights(comparisons: Sequence[Comparison], design: Design) -> list[Insight]:
-    """For an experiment's primary metrics and guardrails."""
+    """Trends and decisive buckets, for an experiment's primary metrics and guardrails. Only slice 0 is used."""
     if not comparisons:
         return []
-    return [
-        *_significant(_trends, comparisons),
-        *_significant(_slices, comparisons),
-        *_decisive_buckets(comparisons, design),
-    ]
+    return [*_significant(_trends, comparisons), *_decisive_buckets(comparisons, design)]
+
+
+@np.errstate(all="ignore")
+def find_differing_slices(comparisons: Sequence[Comparison]) -> list[Insight]:
+    """Slices whose lift is not that of the rest. Only the latest day is used."""
+    return _significant(_slices, comparisons)
 
 
 def _significant(
@@ -68,8 +70,8 @@ def _significant(
 def _trends(index: int, comparison: Comparison, control: Ratio, variant: Ratio) -> Iterator[Insight]:
     split_day = control.units.shape[1] // 2
     if comparison.is_plain and split_day >= 2:
-        late, early, p_value = trend_contrast(control, variant, split_day)
-        kind = "fading_lift" if abs(late) < abs(early) else "growing_lift"
+        fades, late, early, p_value = trend_contrast(control, variant, split_day)
+        kind = "fading_lift" if fades else "growing_lift"
         yield Insight(kind, index, 0, late, early, p_value, split_day=split_day)
 
 
