@@ -1,0 +1,157 @@
+"""What is timed. Each scenario yields rows of (work, result)."""
+
+import random
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from benchmarks.speed.data import Shape
+from benchmarks.speed.metrics import many_metrics, one_of_each_kind
+from benchmarks.speed.workload import PROGRAMS, Timing, Workload, take_turns, timed
+
+Rows = Iterator[tuple[str, object]]
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    baseline_python: Path
+    runs: int
+
+    def workload(self, shape: Shape, name: str = "workload") -> Workload:
+        shutil.rmtree(self.folder / name, ignore_errors=True)
+        return Workload(self.folder / name, shape)
+
+    def baseline(self, script: str, workload: Workload, *options: str) -> Callable[[], Timing]:
+        command = [self.baseline_python, Path(__file__).with_name(script), workload.folder, *options]
+        return partial(timed, command, workload.folder)
+
+    def build(self, workload: Workload) -> Timing:
+        return take_turns(self.runs, workload.build)[0]
+
+
+def race(bench: Bench, shape: Shape, *options: str) -> Rows:
+    workload = bench.workload(shape)
+    baseline = bench.baseline("baseline.py", workload, "--out", "means.csv", *options)
+    ours, theirs = take_turns(bench.runs, workload.build, baseline)
+    yield "dbt build, every day", ours
+    yield " ".join(["baseline", *options]), f"{theirs}; dbt build is {theirs.seconds / ours.seconds:.2f}x faster"
+    yield "slowest models", {name: round(s, 1) for name, s in workload.model_seconds().items() if s >= 0.3}
+
+    # With CUPED the baseline gives only adjusted means, so there the differences are compared, in standard errors.
+    gap = "greatest(abs(ours.mean / theirs.mean - 1), abs(ours.control_mean / theirs.control_mean - 1))"
+    tolerance = 1e-9
+    if "--cuped" in options:
+        gap, tolerance = "abs(diff - (theirs.mean - theirs.control_mean)) / diff_se", 1
+    [(count, missing, worst)] = workload.query(
+        f"""select count(*), count(*) - count({gap}), max({gap}) from '{workload.folder / "means.csv"}' as theirs
+        left join ab_results as ours using (experiment, as_of_date, dimension, dimension_value, metric)"""
+    )
+    if missing or worst > tolerance:
+        raise SystemExit(f"The results differ from the baseline's: {missing} missing, worst gap {worst}")
+    yield "comparisons checked against the baseline", f"{count:,}; worst gap {worst:.1e}"
+
+
+def memory(bench: Bench) -> Rows:
+    workload = bench.workload(Shape())
+    workload.define(memory_limit="1GB")
+    yield "dbt build with memory_limit 1GB", bench.build(workload)
+
+
+def tenfold(bench: Bench) -> Rows:
+    usual, large = take_turns(bench.runs, bench.workload(Shape()).build, bench.workload(Shape(10**7), "large").build)
+    yield "dbt build, 200M events", f"{large}; {large.seconds / usual.seconds:.1f}x the time of 20M"
+
+
+def small(bench: Bench) -> Rows:
+    workload, empty = bench.workload(Shape(5000, experiments=1)), bench.workload(Shape(10, experiments=1), "empty")
+    (empty.folder / "dbt_packages/bucketwise").unlink()
+    (empty.folder / "models/workload.yml").unlink()
+    ours, bare = take_turns(bench.runs, workload.build, empty.build)
+    yield "one small experiment", f"{ours}; {ours.seconds - bare.seconds:.1f} s over an empty project"
+
+
+def wide(bench: Bench) -> Rows:
+    workload, metrics = bench.workload(Shape(experiments=100, share=0.02)), many_metrics()
+    names, draw = [metric["name"] for metric in metrics["metrics"]], random.Random(1)
+    experiments = [experiment | {"secondary": draw.sample(names, 50)} for experiment in workload.experiments()]
+    workload.define(metrics, [experiment | {"cuped_days": 14} for experiment in experiments])
+    [compiling] = take_turns(bench.runs, partial(workload.dbt, "compile"))
+    longest = max(len(path.read_text()) for path in workload.folder.glob("target/compiled/bucketwise/**/*.sql"))
+    yield "600 metrics, 100 experiments: dbt compile", f"{compiling}; longest model {longest:,} characters"
+    workload.define(metrics, experiments)
+    yield "600 metrics, 100 experiments: dbt build", bench.build(workload)
+
+
+def shapes(bench: Bench) -> Rows:
+    for work, shape in {
+        "text ids": Shape(text_ids=True),
+        "six dimensions": Shape(dimensions=6),
+        "four arms": Shape(arms=4),
+        "90 days": Shape(days=90),
+        "100 small experiments": Shape(experiments=100, share=0.01),
+    }.items():
+        yield work, bench.build(bench.workload(shape))
+
+    workload, metrics = bench.workload(Shape(experiments=1)), many_metrics()
+    workload.define(metrics, workload.experiments(primary=[metric["name"] for metric in metrics["metrics"][:3]]))
+    yield "one experiment with 3 of 600 metrics", bench.build(workload)
+    for dimension in ["platform", "user_id", "session_id"]:
+        workload.define(experiments=workload.experiments(primary=["search_per_user"], dimensions=[dimension]))
+        yield f"one experiment and metric, sliced by {dimension}", bench.build(workload)
+
+
+def kinds(bench: Bench) -> Rows:
+    workload, metrics = bench.workload(Shape(load_times=True)), one_of_each_kind()
+    settings = {metric["name"]: {"primary": [metric["name"]]} for metric in metrics["metrics"]}
+    settings["fact dimension"] = {"primary": ["plain"], "dimensions": ["platform", "category"]}
+    plain = None
+    for kind, keys in settings.items():
+        workload.define(metrics, workload.experiments(**keys))
+        timing = bench.build(workload)
+        plain = plain or timing
+        summing = workload.model_seconds()["ab_bucket_sums"]
+        yield kind, f"{timing}; {timing.seconds / plain.seconds:.2f}x plain; ab_bucket_sums {summing:.1f} s"
+
+
+def bootstrap(bench: Bench) -> Rows:
+    workload = bench.workload(Shape(experiments=1, load_times=True))
+    workload.define(one_of_each_kind(), workload.experiments(primary=["quantile"], dimensions=[]))
+    ours, theirs = take_turns(bench.runs, workload.build, bench.baseline("bootstrap.py", workload))
+    yield "a quantile: dbt build, every day", ours
+    yield "tea-tasting's bootstrap", f"{theirs}; dbt build is {theirs.seconds / ours.seconds:.0f}x faster"
+
+
+def frozen(bench: Bench) -> Rows:
+    alone, workload = bench.workload(Shape(), "alone"), bench.workload(Shape())
+    live = workload.experiments(primary=["orders_users"], metric_sets=["everything"])
+    old = [live[0] | {"name": f"old_{n}", "key": live[n % 10]["name"], "end": "2026-03-08"} for n in range(200)]
+    for count in range(20, 201, 20):
+        workload.define(experiments=old[:count])
+        workload.build()
+    workload.define(experiments=old + live)
+    without, beside = take_turns(bench.runs, alone.build, workload.build)
+    [(count,)] = workload.query("select count(*) from ab_experiments where status = 'frozen'")
+    yield f"10 live and {count} frozen", f"{beside}; {beside.seconds / without.seconds:.2f}x the 10 alone"
+
+
+def commands(bench: Bench) -> Rows:
+    for size, shape in {"small": Shape(5000, experiments=1), "large": Shape()}.items():
+        workload = bench.workload(shape)
+        workload.build()
+        for command in ["check", "export --out assignment.json", "report --out report", "notify --dry-run"]:
+            run = partial(timed, [PROGRAMS / "bucketwise", *command.split()], workload.folder)
+            yield f"bucketwise {command}, {size}", take_turns(bench.runs, run)[0]
+
+
+SCENARIOS: dict[str, Callable[[Bench], Rows]] = {
+    "daily": lambda bench: race(bench, Shape()),
+    "history": lambda bench: race(bench, Shape(), "--history"),
+    "cuped": lambda bench: race(bench, Shape(days_before=14), "--cuped"),
+    **{
+        scenario.__name__: scenario
+        for scenario in [memory, tenfold, small, wide, shapes, kinds, bootstrap, frozen, commands]
+    },
+}

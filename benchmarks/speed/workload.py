@@ -1,0 +1,120 @@
+"""A dbt project that consumes bucketwise, over generated tables, and the means to time commands in it."""
+
+import datetime as dt
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import yaml
+
+from benchmarks.speed.data import DIMENSIONS, START, VARIANTS, Shape, write_warehouse
+from benchmarks.speed.metrics import standard_metrics
+
+PACKAGE = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(sys.executable).parent
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    gigabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.1f} GB"
+
+
+def timed(command: list, folder: Path) -> Timing:
+    """Wall time and peak memory of a whole process."""
+    with (folder / "output.log").open("w") as log:
+        began = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed:\n{(folder / 'output.log').read_text()[-3000:]}")
+    return Timing(time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9)
+
+
+def take_turns(runs: int, *contenders: Callable[[], Timing]) -> list[Timing]:
+    """Each contender's median time and highest memory."""
+    rounds = [[contender() for contender in contenders] for _ in range(runs)]
+    return [
+        Timing(statistics.median(t.seconds for t in timings), max(t.gigabytes for t in timings))
+        for timings in zip(*rounds, strict=True)
+    ]
+
+
+class Workload:
+    def __init__(self, folder: Path, shape: Shape) -> None:
+        self.folder, self.shape = folder, shape
+        self.last_day = START.item().date() + dt.timedelta(days=shape.days - 1)
+        self.warehouse = folder / "warehouse.duckdb"
+        (folder / "models").mkdir(parents=True)
+        (folder / "dbt_packages").mkdir()
+        (folder / "dbt_packages/bucketwise").symlink_to(PACKAGE)
+        # In a process of its own: a child's peak memory starts from that of the process that spawned it.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(write_warehouse, self.warehouse, shape).result()
+        self.define()
+
+    def experiments(self, **settings: object) -> list[dict]:
+        usual = {"start": str(START.item().date()), "end": str(self.last_day), "variants": VARIANTS[: self.shape.arms]}
+        usual |= {"dimensions": list(DIMENSIONS)[: self.shape.dimensions], "cuped_days": self.shape.days_before}
+        return [{"name": name} | usual | settings for name in self.shape.names]
+
+    def define(
+        self, metrics: dict | None = None, experiments: list[dict] | None = None, **duckdb_settings: str
+    ) -> None:
+        experiments = experiments or self.experiments(primary=["orders_users"], metric_sets=["everything"])
+        assignments = {"source": ["raw", "assignments"], "unit": "user", "unit_id": "user_id", "variant": "variant"}
+        assignments |= {"experiment": "experiment_id", "timestamp": "assigned_at"}
+        assignments |= {"dimensions": [*list(DIMENSIONS)[: self.shape.dimensions], "user_id"]}
+        facts = [
+            {"name": name, "source": ["raw", name], "timestamp": "occurred_at", "units": {"user": "user_id"}}
+            for name in ["events", "orders"]
+        ]
+        facts[0]["dimensions"] = ["category", "session_id"]
+        now = f"{self.last_day + dt.timedelta(days=1)} 06:00:00"
+        output = {"type": "duckdb", "path": "warehouse.duckdb", "threads": 2, "settings": duckdb_settings}
+        exposure = {"name": "workload", "type": "analysis", "owner": {"name": "Benchmarks"}}
+        definitions = (metrics or standard_metrics()) | {"experiments": experiments}
+        files = {
+            "dbt_project.yml": {
+                "name": "workload",
+                "profile": "workload",
+                "flags": {"send_anonymous_usage_stats": False},
+                "vars": {"ab_assignments": [assignments], "ab_facts": facts, "ab_now": now},
+            },
+            "profiles.yml": {"workload": {"target": "local", "outputs": {"local": output}}},
+            "models/workload.yml": {
+                "sources": [{"name": "raw", "tables": [{"name": n} for n in ["events", "orders", "assignments"]]}],
+                "exposures": [exposure | {"config": {"meta": {"ab": definitions}}}],
+            },
+        }
+        for name, content in files.items():
+            # Through JSON, so that repeated lists are written out and not as YAML anchors.
+            (self.folder / name).write_text(yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False))
+
+    def dbt(self, *arguments: str) -> Timing:
+        """As a scheduler runs it: with nothing saved from an earlier parse."""
+        shutil.rmtree(self.folder / "target", ignore_errors=True)
+        return timed([PROGRAMS / "dbt", *arguments], self.folder)
+
+    def build(self) -> Timing:
+        return self.dbt("build")
+
+    def model_seconds(self) -> dict[str, float]:
+        results = json.loads((self.folder / "target/run_results.json").read_text())["results"]
+        return {result["unique_id"].split(".")[2]: result["execution_time"] for result in results}
+
+    def query(self, sql: str) -> list[tuple]:
+        with duckdb.connect(str(self.warehouse), read_only=True) as warehouse:
+            return warehouse.execute(sql).fetchall()
