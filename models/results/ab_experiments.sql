@@ -1,0 +1,42 @@
+with published as (
+    {{ bucketwise.published() }}
+),
+
+summaries as (
+    select *
+    from {{ bucketwise.public_ref('ab_stored_statistics') }}
+    where kind = 'experiment'
+)
+
+select
+    planned.experiment,
+    planned.description,
+    planned.owner,
+    planned.owner_email,
+    planned.url,
+    planned.file,
+    planned.unit,
+    planned.experiment_key,
+    planned.metric_sets,
+    planned.variants,
+    planned.start_date,
+    planned.end_date,
+    planned.starts_at,
+    planned.ends_at,
+    planned.stopped_at,
+    planned.alpha,
+    if(published.is_frozen, 'frozen', planned.status) as status,
+    {{ bucketwise.date_of_day('published.last_day') }} as as_of_date,
+    published.computed_at,
+    summaries.units,
+    if(
+        summaries.status = 'ok' and (published.is_stale or published.kept_because is not null), 'warn', summaries.status
+    ) as health,
+    summaries.decision,
+    summaries.variant as variant_to_ship,
+    coalesce(summaries.message, 'There are no results yet. They begin after the first complete day.') as reason
+from {{ bucketwise.public_ref('ab_plan') }} as planned
+left join published
+    on planned.experiment = published.experiment
+left join summaries
+    on published.computation_id = summaries.computation_id

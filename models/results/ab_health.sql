@@ -1,0 +1,65 @@
+with published as (
+    {{ bucketwise.published() }}
+),
+
+checks as (
+    select
+        published.experiment,
+        health.check_name,
+        health.subject,
+        health.day,
+        published.last_day,
+        health.status,
+        health.value,
+        health.p_value,
+        health.message as detail
+    from published
+    inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as health
+        on published.computation_id = health.computation_id
+    where health.kind = 'health'
+
+    -- The last two are about the stored results themselves, so they cannot be stored with them.
+    union all
+
+    select
+        experiment,
+        'stale_definition' as check_name,
+        'all' as subject,
+        last_day as day,
+        last_day,
+        if(is_stale, 'warn', 'ok') as status,
+        null as value,
+        null as p_value,
+        if(is_stale, concat(
+            'Metrics, sets, tables or defaults have changed since these results were computed. ',
+            'To compute them again from the raw data, name the experiment in the var ab_rebuild.'
+        ), null) as detail
+    from published
+
+    union all
+
+    select
+        experiment,
+        'data_gap' as check_name,
+        'stored results' as subject,
+        last_day as day,
+        last_day,
+        'warn' as status,
+        null as value,
+        null as p_value,
+        kept_because as detail
+    from published
+    where kept_because is not null
+)
+
+select
+    experiment,
+    check_name,
+    subject,
+    {{ bucketwise.date_of_day('day') }} as as_of_date,
+    day = last_day as is_latest,
+    status,
+    value,
+    p_value,
+    detail
+from checks

@@ -1,0 +1,29 @@
+VERSION = "0.1.0"
+
+INSTALL = (
+    "Install it from the same URL and revision as in packages.yml: pip install 'bucketwise @ git+URL@REVISION'. "
+    "On BigQuery it must be in the runtime of Python models; see docs/bigquery.md."
+)
+
+
+def model(dbt, session):
+    dbt.config(materialized="table", submission_method="bigframes")
+
+    # dbt finds refs by reading this source, and misses those nested in an expression.
+    plan = dbt.ref("ab_plan")
+    layout = dbt.ref("ab_layout")
+    slices = dbt.ref("ab_slices")
+    cells = dbt.ref("ab_cells")
+    coverage = dbt.ref("ab_coverage")
+    bucket_sums = dbt.ref("ab_bucket_sums")
+
+    try:
+        from bucketwise import __version__ as installed
+    except ImportError:
+        raise RuntimeError(f"The bucketwise Python library is not installed. {INSTALL}") from None
+    if installed != VERSION:
+        raise RuntimeError(f"The bucketwise dbt package is {VERSION} but its Python library is {installed}. {INSTALL}")
+
+    from bucketwise.analysis import Tables, analyse
+
+    return analyse(session, Tables(plan, layout, slices, cells, coverage, bucket_sums))

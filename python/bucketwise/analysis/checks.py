@@ -1,0 +1,46 @@
+"""A health check's daily history, and its rows of ab_health."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from bucketwise.analysis.experiment import Experiment
+from bucketwise.analysis.table import Labels, grid_batch
+
+OK, WARN, FAIL = range(3)
+STATUSES = ("ok", "warn", "fail")
+
+
+@dataclass(frozen=True)
+class Check:
+    """The arrays are over days. `detail` words the trouble on the day at an index, and is asked only if there is any."""
+
+    name: str
+    subject: str
+    status: np.ndarray
+    value: np.ndarray
+    detail: Callable[[int], str]
+    p_value: Any = np.nan
+
+
+def check_batch(experiment: Experiment, checks: Sequence[Check]) -> pa.RecordBatch:
+    status = np.stack([check.status for check in checks])
+    troubled = np.nonzero(status)
+    details = Labels.of([checks[row].detail(day) for row, day in zip(*troubled, strict=True)])
+    detail_codes = np.full(status.shape, -1)
+    detail_codes[troubled] = details.codes
+    columns = {
+        "computation_id": experiment.computation_id,
+        "kind": "health",
+        "day": experiment.days,
+        "check_name": Labels.of([check.name for check in checks]).per_row(),
+        "subject": Labels.of([check.subject for check in checks]).per_row(),
+        "status": Labels(status, STATUSES),
+        "value": np.stack([check.value for check in checks]),
+        "p_value": np.stack([np.broadcast_to(check.p_value, len(experiment.days)) for check in checks]),
+        "message": Labels(detail_codes, details.texts),
+    }
+    return grid_batch(status.shape, columns)

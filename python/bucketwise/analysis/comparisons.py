@@ -1,0 +1,87 @@
+"""Puts an experiment's sums in the form that the statistics take."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bucketwise import stats
+from bucketwise.analysis.experiment import WHOLE, Experiment, Metric, Slice
+from bucketwise.analysis.sums import Sums
+
+
+class Subject(NamedTuple):
+    """What a row of results is about."""
+
+    metric: Metric
+    arm: int
+    slice: Slice
+
+
+def design(experiment: Experiment) -> stats.Design:
+    planned = experiment.planned_last_day
+    return stats.Design(
+        alpha=experiment.alpha,
+        power=experiment.power,
+        planned_days=None if planned is None else planned - experiment.first_day + 1,
+        stopped_early=experiment.stopped_day is not None,
+    )
+
+
+def applicable(sums: Sums, metric: Metric) -> tuple[Sequence[Slice], Any]:
+    """The slices that apply to a metric, and an index that picks them: without a copy if all apply."""
+    positions = [index for index, piece in enumerate(sums.slices) if sums.experiment.applies(metric, piece)]
+    if len(positions) == len(sums.slices):
+        return sums.slices, slice(None)
+    return [sums.slices[index] for index in positions], positions
+
+
+def sample(sums: Sums, metric: Metric, arm: int, picked: Any) -> stats.Ratio | stats.Quantile | stats.Formula:
+    """One arm's data for a metric, in the picked slices."""
+
+    def buckets(column: int) -> np.ndarray:
+        return sums.cumulative(column)[arm, picked]
+
+    def ratio(metric: Metric) -> stats.Ratio:
+        def optional(column: int | None) -> np.ndarray | None:
+            return None if column in (None, metric.units_column) else buckets(column)
+
+        return stats.Ratio(
+            numerator=buckets(metric.numerator_column),
+            denominator=optional(metric.denominator_column),
+            units=buckets(metric.units_column),
+            pre_numerator=optional(metric.pre_numerator_column),
+            pre_denominator=optional(metric.pre_denominator_column),
+        )
+
+    if metric.kind == "formula":
+        inputs = {operand.name: ratio(operand) for operand in sums.experiment.inputs(metric)}
+        return stats.Formula(metric.details["formula"], inputs)
+    if metric.kind == "quantile":
+        levels = ("value", "low", "high", "width", "tied_share")
+        return stats.Quantile(
+            at_or_below=buckets(metric.numerator_column),
+            rows=buckets(metric.denominator_column),
+            units=buckets(metric.units_column),
+            **{name: sums.level(metric.numerator_column, name)[arm, picked] for name in levels},
+        )
+    return ratio(metric)
+
+
+def comparison(
+    experiment: Experiment, metric: Metric, arm: int, slices: Sequence[Slice], control: Any, variant: Any
+) -> stats.Comparison:
+    # Roles and margins concern the whole population, which only the first part of a large experiment has.
+    has_whole = slices[0] == WHOLE
+    return stats.Comparison(
+        control=control,
+        variant=variant,
+        role=metric.role if has_whole else "secondary",
+        variant_name=experiment.arms[arm],
+        weights=(experiment.weights[0], experiment.weights[arm]),
+        higher_is_better=metric.direction == "increase",
+        margin=metric.margin if has_whole else None,
+        is_share=metric.is_share,
+        is_plain=metric.is_plain,
+        splits_units=np.array([experiment.splits_units(piece) for piece in slices]),
+    )

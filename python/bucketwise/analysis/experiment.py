@@ -1,0 +1,168 @@
+"""What the analysis knows about an experiment, apart from its bucket sums."""
+
+import datetime
+import json
+from collections import defaultdict
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bucketwise.analysis import frames
+
+Record = dict[str, Any]
+
+
+class Tables(NamedTuple):
+    """The models that the analysis reads, as the frames that dbt gives."""
+
+    plan: Any
+    layout: Any
+    slices: Any
+    cells: Any
+    coverage: Any
+    bucket_sums: Any
+
+
+class Slice(NamedTuple):
+    id: int
+    slicing: int
+    dimension: str
+    value: str
+
+
+WHOLE = Slice(0, 0, "all", "all")
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A row of ab_layout: a metric's part in an experiment, and which columns of the bucket sums are its own."""
+
+    name: str
+    role: str
+    kind: str
+    direction: str
+    margin: float | None
+    is_share: bool
+    is_plain: bool
+    details: Record
+    # The columns are None for a formula, and the last two without CUPED.
+    numerator_column: int
+    denominator_column: int
+    units_column: int
+    rows_column: int
+    pre_numerator_column: int | None
+    pre_denominator_column: int | None
+
+    @property
+    def decides(self) -> bool:
+        return self.role in ("primary", "guardrail")
+
+    @property
+    def is_per_unit(self) -> bool:
+        return self.denominator_column == self.units_column
+
+    @property
+    def columns(self) -> set[int]:
+        return {column for name, column in vars(self).items() if name.endswith("_column") and column is not None}
+
+
+class Coverage(NamedTuple):
+    """A day on which a source table had rows. A table without times has one, with no day."""
+
+    kind: str
+    subject: str
+    day: int | None
+    row_count: int
+    silent_seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """Days are counted from 1970-01-01. `slices` begins with the whole population and is in order of id."""
+
+    computation_id: int
+    first_day: int
+    last_day: int
+    planned_last_day: int | None
+    stopped_day: int | None
+    enrol_last_day: int | None
+    has_ended: bool
+    alpha: float
+    power: float
+    variants: list[Record]
+    slicings: list[Record]
+    assignments: list[str]
+    metrics: dict[str, Metric]
+    slices: list[Slice]
+    coverage: list[Coverage]
+    unknown_variants: list[str]
+
+    @property
+    def days(self) -> np.ndarray:
+        return np.arange(self.first_day, self.last_day + 1)
+
+    @property
+    def arms(self) -> list[str]:
+        return [variant["name"] for variant in self.variants]
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.array([variant["weight"] for variant in self.variants])
+
+    @property
+    def shown_metrics(self) -> list[Metric]:
+        return [metric for metric in self.metrics.values() if metric.role != "input"]
+
+    def inputs(self, metric: Metric) -> list[Metric]:
+        """The metrics whose sums this one is computed from: a formula's operands, or else itself."""
+        if metric.kind != "formula":
+            return [metric]
+        names = [token["metric"] for token in metric.details["formula"] if isinstance(token, dict)]
+        return [self.metrics[name] for name in dict.fromkeys(names)]
+
+    def applies(self, metric: Metric, piece: Slice) -> bool:
+        return set(self.slicings[piece.slicing]["fact_dimensions"]) <= set(metric.details["dimensions"])
+
+    def splits_units(self, piece: Slice) -> bool:
+        """A slice by a fact's dimension splits rows instead, and keeps every unit."""
+        return not self.slicings[piece.slicing]["fact_dimensions"]
+
+
+def date_of(day: int) -> datetime.date:
+    return datetime.date(1970, 1, 1) + datetime.timedelta(int(day))
+
+
+def read_experiments(tables: Tables) -> list[Experiment]:
+    """The experiments that this run must analyse."""
+    plan = frames.read(tables.plan, ["computation_id", "settings"], "action = 'compute'").to_pylist()
+    if not plan:
+        return []
+    planned = f"computation_id in ({', '.join(str(row['computation_id']) for row in plan)})"
+
+    def by_computation(frame: Any, columns: list[str], where: str = "true") -> defaultdict[int, list[Record]]:
+        rows = frames.read(frame, ["computation_id", *columns], f"{planned} and {where}", distinct=True)
+        grouped = defaultdict(list)
+        for row in rows.to_pylist():
+            grouped[row.pop("computation_id")].append(row)
+        return grouped
+
+    layout = by_computation(tables.layout, ["metric as name", *(field.name for field in fields(Metric)[1:])])
+    slices = by_computation(
+        tables.slices, ["slice as id", "slicing", "dimension", "dimension_value as value"], "slice != 0"
+    )
+    coverage = by_computation(tables.coverage, list(Coverage._fields), "kind != 'key'")
+    unknown = by_computation(tables.cells, ["variant"], "arm = -1")
+
+    def experiment(computation_id: int, settings: str) -> Experiment:
+        metrics = [Metric(**row | {"details": json.loads(row["details"])}) for row in layout[computation_id]]
+        return Experiment(
+            computation_id=computation_id,
+            metrics={metric.name: metric for metric in sorted(metrics, key=lambda metric: metric.name)},
+            slices=[WHOLE, *sorted(Slice(**row) for row in slices[computation_id])],
+            coverage=[Coverage(**row) for row in coverage[computation_id]],
+            unknown_variants=sorted(row["variant"] for row in unknown[computation_id]),
+            **json.loads(settings),
+        )
+
+    return [experiment(**row) for row in sorted(plan, key=lambda row: row["computation_id"])]

@@ -1,0 +1,89 @@
+"""The rows of ab_insights: what the buckets show about primary metrics and guardrails beyond their verdicts."""
+
+from collections.abc import Sequence
+from dataclasses import is_dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bucketwise import stats
+from bucketwise.analysis.comparisons import Subject, design
+from bucketwise.analysis.experiment import Experiment, Record, date_of
+from bucketwise.analysis.wording import change
+
+NAMES = {
+    "fading_lift": "fading",
+    "growing_lift": "growing",
+    "differing_slice": "slice_differs",
+    "decisive_bucket": "one_bucket",
+}
+
+
+class Evidence:
+    """Keeps from each batch only what insights need: the whole population's history, and every slice's latest day."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._subjects: dict[tuple[str, int], list[Subject]] = {}
+        self._history: dict[tuple[str, int], stats.Comparison] = {}
+        self._latest: dict[tuple[str, int], stats.Comparison] = {}
+
+    def keep(self, subjects: Sequence[Subject], comparison: stats.Comparison) -> None:
+        key = subjects[0].metric.name, subjects[0].arm
+        self._subjects.setdefault(key, []).extend(subjects)
+        latest = _map_arrays(lambda array: (array[:, -1:] if array.ndim > 1 else array).copy(), comparison)
+        if key in self._history:
+            latest = _map_arrays(lambda *arrays: np.concatenate(arrays), self._latest[key], latest)
+        else:
+            self._history[key] = _map_arrays(lambda array: array[:1].copy(), comparison)
+        self._latest[key] = latest
+
+    def insights(self) -> list[Record]:
+        plan, subjects = design(self._experiment), list(self._subjects.values())
+        found = stats.find_insights(list(self._history.values()), plan)
+        found += [
+            one for one in stats.find_insights(list(self._latest.values()), plan) if one.kind == "differing_slice"
+        ]
+        return [_record(self._experiment, subjects[one.comparison][one.slice], one) for one in found]
+
+
+def _map_arrays(function: Any, first: Any, *others: Any) -> Any:
+    """A copy of `first` with each array in it replaced by a function of it and its counterparts in the others."""
+    if isinstance(first, np.ndarray):
+        return function(first, *others)
+    if isinstance(first, dict):
+        return {key: _map_arrays(function, value, *(other[key] for other in others)) for key, value in first.items()}
+    if is_dataclass(first) and not isinstance(first, type):
+        return replace(first, **_map_arrays(function, vars(first), *map(vars, others)))
+    return first
+
+
+def _record(experiment: Experiment, subject: Subject, insight: stats.Insight) -> Record:
+    return {
+        "insight": NAMES[insight.kind],
+        "variant": experiment.arms[subject.arm],
+        "metric": subject.metric.name,
+        "dimension": subject.slice.dimension,
+        "dimension_value": subject.slice.value,
+        "value": insight.lift,
+        "reference_value": insight.other_lift,
+        "p_value": insight.p_value,
+        "bucket": insight.bucket,
+        "message": _sentence(experiment, subject, insight),
+    }
+
+
+def _sentence(experiment: Experiment, subject: Subject, insight: stats.Insight) -> str:
+    variant = experiment.arms[subject.arm]
+    effect = f"The effect of {variant} on {subject.metric.name}"
+    lift, other_lift = change(insight.lift), change(insight.other_lift)
+    if insight.kind == "differing_slice":
+        return f"{effect} differs where {subject.slice.dimension} is {subject.slice.value}: {lift} there, {other_lift} elsewhere."
+    if insight.kind == "decisive_bucket":
+        return (
+            f"One bucket, perhaps one unit, decides the verdict of {variant} on {subject.metric.name}. Without bucket "
+            f"{insight.bucket} of {experiment.arms[0] if insight.in_control else variant}, the lift is {other_lift} "
+            f"instead of {lift} and the verdict is {insight.verdict_without}."
+        )
+    since = date_of(experiment.first_day + (insight.split_day or 0))
+    return f"{effect} is {NAMES[insight.kind]}: {other_lift} before {since}, {lift} since."

@@ -1,0 +1,97 @@
+"""From the package's tables to the rows of ab_statistics, one experiment at a time."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from bucketwise import stats
+from bucketwise.analysis import frames
+from bucketwise.analysis.balance import dimension_balance, pre_period_balance
+from bucketwise.analysis.checks import FAIL, STATUSES, Check, check_batch
+from bucketwise.analysis.comparisons import Subject, applicable, comparison, design, sample
+from bucketwise.analysis.decision import decide, latest_cases
+from bucketwise.analysis.experiment import WHOLE, Experiment, Tables, read_experiments
+from bucketwise.analysis.gaps import data_gaps
+from bucketwise.analysis.health import population_checks
+from bucketwise.analysis.insights import Evidence
+from bucketwise.analysis.results import Results, day_alone, result_batches
+from bucketwise.analysis.sums import BATCH_ROWS, UNITS, Sums, read_sums
+from bucketwise.analysis.table import SCHEMA, record_batch
+
+
+def analyse(session: Any, tables: Tables, batch_rows: int = BATCH_ROWS) -> Any:
+    """The frame that the Python model returns."""
+    parts = read_sums(tables.bucket_sums, read_experiments(tables), batch_rows)
+    batches = chain.from_iterable(
+        Analysis(experiment).batches(own_parts)
+        for experiment, own_parts in groupby(parts, lambda sums: sums.experiment)
+    )
+    return frames.write(session, pa.RecordBatchReader.from_batches(SCHEMA, batches))
+
+
+class Analysis:
+    """One experiment's. It sees each part of the sums once, and keeps nothing else that has buckets."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._checks: list[Check] = []
+        self._units: list[np.ndarray] = []
+        self._subjects: list[Subject] = []
+        self._days_alone: list[np.ndarray] = []
+        self._evidence = Evidence(experiment)
+
+    def batches(self, parts: Iterable[Sums]) -> Iterator[pa.RecordBatch]:
+        experiment = self._experiment
+        results = self._results(parts)
+        units = np.concatenate(self._units, axis=1)
+        gaps, is_complete = data_gaps(experiment)
+        checks = [*self._checks, *dimension_balance(experiment, units), *gaps]
+        is_invalid = next(check.status == FAIL for check in checks if check.name == "sample_ratio")
+        decision = decide(experiment, latest_cases(experiment, results), checks)
+        summary = {
+            "units": units[:, 0, -1].sum(),
+            "status": STATUSES[max(check.status[-1] for check in checks)],
+            "decision": decision.decision,
+            "variant": decision.variant,
+            "message": decision.reason,
+            "is_complete": is_complete,
+        }
+        latest = {"computation_id": experiment.computation_id, "day": experiment.last_day}
+        yield from result_batches(experiment, results, is_invalid)
+        yield check_batch(experiment, checks)
+        if decision.decision != "invalid":
+            yield record_batch(self._evidence.insights(), kind="insight", **latest)
+        yield record_batch([summary], kind="experiment", **latest)
+
+    def _results(self, parts: Iterable[Sums]) -> Results:
+        comparisons = chain.from_iterable(map(self._read, parts))
+        first = next(comparisons, None)
+        if first is None:
+            return Results([], {})
+        columns = stats.analyse(chain([first], comparisons), design(self._experiment))
+        days_alone = np.concatenate(self._days_alone, axis=1)
+        names = ("control_day_mean", "control_day_rows", "day_mean", "day_rows")
+        return Results(self._subjects, columns | dict(zip(names, days_alone, strict=True)))
+
+    def _read(self, sums: Sums) -> Iterator[stats.Comparison]:
+        """Lazily, so that a metric's arrays are still in the processor's cache when they are tested."""
+        experiment = self._experiment
+        self._units.append(sums.daily(UNITS).cumsum(-1))
+        for metric in experiment.shown_metrics:
+            slices, picked = applicable(sums, metric)
+            if not slices:
+                continue
+            control, days_alone = sample(sums, metric, 0, picked), day_alone(sums, metric, picked)
+            for arm in range(1, len(experiment.arms)):
+                subjects = [Subject(metric, arm, piece) for piece in slices]
+                compared = comparison(experiment, metric, arm, slices, control, sample(sums, metric, arm, picked))
+                self._subjects += subjects
+                self._days_alone.append(np.concatenate([days_alone[:, 0], days_alone[:, arm]]))
+                if metric.decides:
+                    self._evidence.keep(subjects, compared)
+                yield compared
+        if sums.slices[0] == WHOLE:
+            self._checks += [*population_checks(sums), *pre_period_balance(sums)]

@@ -1,0 +1,89 @@
+"""The rows of ab_results and ab_daily: an experiment's statistics, labelled and annotated."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from bucketwise import stats
+from bucketwise.analysis.comparisons import Subject
+from bucketwise.analysis.experiment import WHOLE, Experiment, Metric
+from bucketwise.analysis.sums import Sums
+from bucketwise.analysis.table import Labels, grid_batch
+from bucketwise.stats import Reason
+
+OUTPUT_ROWS = 100_000
+
+NOTES = {
+    Reason.NO_UNITS: "An arm has no units here. A unit joins a metric with a window only once the window has closed.",
+    Reason.NOT_FINITE: "The data holds NaN, infinity or numbers too large to add. Filter those rows out with `where`.",
+    Reason.UNDEFINED: "The metric has no value in an arm: it divides by zero, or there are no rows.",
+    Reason.ONE_BUCKET: "All of an arm's data is in one bucket, so its variance is unknown.",
+    Reason.TIED: "Many values are tied at this quantile, so it has no interval. Try the share of rows above a limit.",
+    Reason.CONSTANT: "The metric does not vary within either arm, so there is nothing to test.",
+    Reason.ZERO_CONTROL: "Control's value is zero, so there is no lift. Read the difference instead.",
+    Reason.FEW_UNITS: "An arm has under 50 units, too few for a verdict.",
+    Reason.FEW_BUCKETS: "Under 20 buckets are non-zero in the two arms together, too few for a verdict.",
+    Reason.NOISY_CONTROL: "Control's value is within noise of zero, so the lift has no bounds. Read the difference.",
+}
+INVALID_NOTE = "The arms' sizes do not fit their weights, so they cannot be compared. See sample_ratio in ab_health."
+
+
+@dataclass(frozen=True)
+class Results:
+    """Each column is an array over (subject, day)."""
+
+    subjects: Sequence[Subject]
+    columns: dict[str, np.ndarray]
+
+
+def day_alone(sums: Sums, metric: Metric, picked: Any) -> np.ndarray:
+    """Each day's own mean and row count, over (those two, arm, slice, day); NaN where days do not stand alone."""
+    if not metric.is_plain:
+        return np.full((2, len(sums.experiment.arms), len(sums.slices), len(sums.experiment.days)), np.nan)[
+            :, :, picked
+        ]
+    if metric.kind == "quantile":
+        mean = sums.level(metric.numerator_column, "day_value")
+    else:
+        denominator = sums.daily(metric.denominator_column)
+        with np.errstate(all="ignore"):
+            mean = sums.daily(metric.numerator_column) / (denominator.cumsum(-1) if metric.is_per_unit else denominator)
+    return np.stack([mean, sums.daily(metric.rows_column)])[:, :, picked]
+
+
+def result_batches(experiment: Experiment, results: Results, is_invalid: np.ndarray) -> Iterator[pa.RecordBatch]:
+    """`is_invalid` has a flag for each day."""
+    notes = [NOTES.get(reason, INVALID_NOTE) for reason in sorted(Reason)]
+    step = max(1, OUTPUT_ROWS // len(experiment.days))
+    for start in range(0, len(results.subjects), step):
+        subjects = results.subjects[start : start + step]
+        columns: dict[str, Any] = {name: values[start : start + step] for name, values in results.columns.items()}
+        reason = columns.pop("reason")
+        has_margin = np.array([[row.metric.margin is not None and row.slice == WHOLE] for row in subjects])
+        columns |= {
+            "computation_id": experiment.computation_id,
+            "kind": "result",
+            "day": experiment.days,
+            "control": experiment.arms[0],
+            "new_units": np.diff(columns["units"], prepend=0),
+            "control_new_units": np.diff(columns["control_units"], prepend=0),
+            "margin_holds": np.where(has_margin, columns["margin_holds"] & ~is_invalid, np.nan),
+            "verdict": Labels(np.where(is_invalid, 0, columns["verdict"] + 1), ["invalid", *stats.VERDICTS]),
+            "message": Labels(np.where(is_invalid | (reason != Reason.NONE), reason, -1), notes),
+        }
+        yield grid_batch(reason.shape, columns | _labels(experiment, subjects))
+
+
+def _labels(experiment: Experiment, subjects: Sequence[Subject]) -> dict[str, Any]:
+    arms = np.array([[subject.arm] for subject in subjects])
+    return {
+        "arm": arms,
+        "variant": Labels(arms, experiment.arms),
+        "metric": Labels.of([subject.metric.name for subject in subjects]).per_row(),
+        "slice": np.array([[subject.slice.id] for subject in subjects]),
+        "dimension": Labels.of([subject.slice.dimension for subject in subjects]).per_row(),
+        "dimension_value": Labels.of([subject.slice.value for subject in subjects]).per_row(),
+    }
