@@ -59,7 +59,7 @@ def _describe_mix(arms: Sequence[str], slices: Sequence[Slice], units: np.ndarra
     with np.errstate(all="ignore"):
         position = int(np.nansum((counts - _expected(counts)) ** 2 / _expected(counts), axis=0).argmax())
         shares = counts[:, position] / counts.sum(1)
-    low, high = np.nanargmin(shares), np.nanargmax(shares)
+    low, high = int(np.nanargmin(shares)), int(np.nanargmax(shares))
     return (
         f"The arms differ in {slices[0].dimension}: {slices[position].value} is {shares[high]:.1%} of {arms[high]} "
         f"but {shares[low]:.1%} of {arms[low]}. Check that these units are assigned and logged alike in every arm, "

@@ -16,7 +16,7 @@ STATUSES = ("ok", "warn", "fail")
 
 @dataclass(frozen=True)
 class Check:
-    """The arrays are over days. `detail` words the trouble on the day at an index, and is asked only if there is any."""
+    """The arrays are over days. `detail` words the trouble on the day at an index, where there is any."""
 
     name: str
     subject: str

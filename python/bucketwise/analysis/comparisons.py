@@ -44,7 +44,7 @@ def sample(sums: Sums, metric: Metric, arm: int, picked: Any) -> stats.Ratio | s
 
     def ratio(metric: Metric) -> stats.Ratio:
         def optional(column: int | None) -> np.ndarray | None:
-            return None if column in (None, metric.units_column) else buckets(column)
+            return None if column is None or column == metric.units_column else buckets(column)
 
         return stats.Ratio(
             numerator=buckets(metric.numerator_column),

@@ -39,11 +39,9 @@ class Evidence:
         self._latest[key] = latest
 
     def insights(self) -> list[Record]:
-        plan, subjects = design(self._experiment), list(self._subjects.values())
-        found = stats.find_insights(list(self._history.values()), plan)
-        found += [
-            one for one in stats.find_insights(list(self._latest.values()), plan) if one.kind == "differing_slice"
-        ]
+        subjects = list(self._subjects.values())
+        found = stats.find_insights(list(self._history.values()), design(self._experiment))
+        found += stats.find_differing_slices(list(self._latest.values()))
         return [_record(self._experiment, subjects[one.comparison][one.slice], one) for one in found]
 
 
@@ -78,7 +76,8 @@ def _sentence(experiment: Experiment, subject: Subject, insight: stats.Insight) 
     effect = f"The effect of {variant} on {subject.metric.name}"
     lift, other_lift = change(insight.lift), change(insight.other_lift)
     if insight.kind == "differing_slice":
-        return f"{effect} differs where {subject.slice.dimension} is {subject.slice.value}: {lift} there, {other_lift} elsewhere."
+        place = f"{subject.slice.dimension} is {subject.slice.value}"
+        return f"{effect} differs where {place}: {lift} there, {other_lift} elsewhere."
     if insight.kind == "decisive_bucket":
         return (
             f"One bucket, perhaps one unit, decides the verdict of {variant} on {subject.metric.name}. Without bucket "

@@ -22,7 +22,7 @@ NOTES = {
     Reason.UNDEFINED: "The metric has no value in an arm: it divides by zero, or there are no rows.",
     Reason.ONE_BUCKET: "All of an arm's data is in one bucket, so its variance is unknown.",
     Reason.TIED: "Many values are tied at this quantile, so it has no interval. Try the share of rows above a limit.",
-    Reason.CONSTANT: "The metric does not vary within either arm, so there is nothing to test.",
+    Reason.CONSTANT: "The metric does not vary within either arm, so there is no t-test or interval.",
     Reason.ZERO_CONTROL: "Control's value is zero, so there is no lift. Read the difference instead.",
     Reason.FEW_UNITS: "An arm has under 50 units, too few for a verdict.",
     Reason.FEW_BUCKETS: "Under 20 buckets are non-zero in the two arms together, too few for a verdict.",

@@ -21,5 +21,5 @@ def counted(number: float, noun: str) -> str:
 def change(lift: float) -> str:
     """A signed percentage, with enough digits that a small one does not read as zero."""
     if not math.isfinite(lift):
-        return "no percentage"
+        return "undefined"
     return f"{lift:+.2%}" if abs(lift) < 0.01 else f"{lift:+.1%}"

@@ -1,0 +1,19 @@
+{{ config(severity='warn') }}
+
+{#- A frozen experiment was reported by the run that froze it, and is not reported again every day. -#}
+{%- set failures %}
+select health.experiment, health.check_name, health.subject, health.detail
+from {{ ref('ab_health') }} as health
+inner join {{ ref('ab_plan') }} as planned
+    on health.experiment = planned.experiment
+where health.is_latest and health.status = 'fail' and planned.action != 'frozen'
+{%- endset %}
+
+{#- dbt itself prints only the number of failing rows. -#}
+{%- if execute and flags.WHICH in ('build', 'test', 'retry') %}
+    {%- for experiment, check_name, _, detail in run_query(failures ~ ' order by 1, 2, 3') %}
+        {%- do log('bucketwise: experiment ' ~ experiment ~ ' fails ' ~ check_name ~ '. ' ~ detail, info=true) %}
+    {%- endfor %}
+{%- endif %}
+
+{{ failures }}
