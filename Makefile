@@ -1,30 +1,50 @@
 PYTHON ?= python3
+# The benchmark's baseline, tea-tasting 2, needs Python 3.12 or later.
+BASELINE_PYTHON ?= 3.12
+SCENARIOS ?= daily
+RUNS ?= 3
+
 BIN := $(CURDIR)/.venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+COMPILE := $(BIN)/uv pip compile --quiet --universal --no-annotate --custom-compile-command "make lock"
 
 export DO_NOT_TRACK := 1
 
-.PHONY: test lint lock
+.PHONY: demo test lint bench calibrate lock
+
+demo: .venv/demo.installed
+	cd examples/marketplace && $(BIN)/dbt deps --quiet && $(BIN)/dbt build && $(BIN)/bucketwise report --out report
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: .venv/installed
+lint: .venv/test.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/sqlfluff lint models analyses tests/data
 
-# Rewrites the lock files from pyproject.toml.
-lock: .venv/bin/uv
-	$(COMPILE) --python-version 3.10 --extra duckdb pyproject.toml -o requirements/demo.txt
+bench: .venv/demo.installed .venv-baseline/installed
+	$(BIN)/python -m benchmarks.speed --baseline-python .venv-baseline/bin/python --runs $(RUNS) $(SCENARIOS)
+
+calibrate: .venv/demo.installed
+	$(BIN)/python -m benchmarks.calibrate
+
+# Rewrites the lock files from pyproject.toml. The demo's versions are the tests', since they share an environment.
+lock: | .venv/bin/uv
 	$(COMPILE) --python-version 3.10 --extra duckdb --extra bigquery --group test pyproject.toml -o requirements/test.txt
+	$(COMPILE) --python-version 3.10 --extra duckdb -c requirements/test.txt pyproject.toml -o requirements/demo.txt
 	$(COMPILE) --python-version 3.12 --group baseline -o requirements/baseline.txt
-
-COMPILE = $(BIN)/uv pip compile --quiet --universal --no-annotate --custom-compile-command "make lock"
 
 .venv/bin/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv==0.14.0
 
-.venv/installed: requirements/test.txt | .venv/bin/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r $< -e .
+.venv/%.installed: requirements/%.txt | .venv/bin/uv
+	$(INSTALL) --python $(BIN)/python -r $< -e .
+	touch $@
+
+.venv-baseline/installed: requirements/baseline.txt | .venv/bin/uv
+	$(BIN)/uv venv --quiet --clear --python $(BASELINE_PYTHON) .venv-baseline
+	$(INSTALL) --python .venv-baseline/bin/python -r $<
 	touch $@

@@ -25,7 +25,7 @@ assignment_days as (
 table_days as (
     select true as is_fact, source, '' as experiment_key, day, row_count, last_row_at from fact_days
     union all
-    select false, source, experiment_key, day, row_count, last_row_at from assignment_days
+    select false as is_fact, source, experiment_key, day, row_count, last_row_at from assignment_days
 ),
 
 covered as (

@@ -37,5 +37,8 @@ inner join experiments using (unit, experiment_key)
 left join arms using (computation_id, variant)
 where
     (is_in_roster or (first_at < counted_until and last_at >= enrol_from))
-    and computation_id in (select computation_id from {{ bucketwise.own_relation('ab_plan') }} where action = 'compute')
+    and computation_id in (
+        select computation_id from {{ bucketwise.own_relation('ab_plan') }}
+        where action = 'compute'
+    )
 {% endif %}
