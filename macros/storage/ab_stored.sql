@@ -2,7 +2,7 @@
 
    A run only adds rows, and readers see none of them until ab_stored_experiments names their computation. So there is
    no moment at which results are half written, on any warehouse. Rows that were superseded, or left by a run that
-   failed, go at the start of the next. #}
+   failed, go at the start of the next. `meta.superseded` may name another macro that says which those are. #}
 {% materialization ab_stored, default %}
     {% set existing = load_cached_relation(this) %}
     {% set relation = this.incorporate(type='table') %}
@@ -11,11 +11,11 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
-    {% if existing and bucketwise.has_work() %}
-        {% set experiments = load_relation(bucketwise.own_relation('ab_stored_experiments')) %}
+    {% set superseded = bucketwise[config.get('meta').get('superseded', 'superseded_computations')]() if existing %}
+    {% if superseded %}
         {% call statement('tidy') %}
             delete from {{ relation }}
-            where {{ 'computation_id not in ' ~ bucketwise.latest_ids(experiments) if experiments else 'true' }}
+            where {{ superseded }}
         {% endcall %}
     {% endif %}
 
@@ -38,6 +38,16 @@
 
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
+
+
+{# The condition for the rows to delete, or none. #}
+{% macro superseded_computations() %}
+    {% if not bucketwise.has_work() %}
+        {{ return(none) }}
+    {% endif %}
+    {% set experiments = load_relation(bucketwise.own_relation('ab_stored_experiments')) %}
+    {{ return('computation_id not in ' ~ bucketwise.latest_ids(experiments) if experiments else 'true') }}
+{% endmacro %}
 
 
 {# Joins selects into one valid query that `ab_stored` runs in parts, so that each has the memory to itself. #}
