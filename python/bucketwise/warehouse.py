@@ -30,9 +30,9 @@ class Warehouse:
 
     @cached_property
     def adapter(self) -> Any:
-        from dbt.adapters.factory import get_adapter_by_type
+        from dbt.adapters.factory import FACTORY
 
-        return get_adapter_by_type(self.manifest.metadata.adapter_type)
+        return FACTORY.lookup_adapter(self.manifest.metadata.adapter_type)
 
     def call(self, macro: str, /, **arguments: Any) -> Any:
         """Returns what the package's macro returns."""

@@ -8,7 +8,7 @@ from bucketwise import __version__
 
 COMMANDS = {
     "check": "Validate the definitions, and have the warehouse bind every expression.",
-    "report": "Write the results as one HTML page.",
+    "report": "Print a scorecard and write the results as static web pages.",
     "notify": "Send alerts and decisions to chat or email.",
     "plan": "Show the lift an experiment can detect, and the days it needs.",
     "find-seed": "Find the seed that best balances an experiment's variants.",

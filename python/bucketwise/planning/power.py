@@ -54,15 +54,15 @@ class Design:
         return (self._lift_for_one_unit(baseline, lift) / lift) ** 2
 
     def detectable_lift(self, baseline: Baseline, units: float, sign: int) -> float:
-        """The smallest lift of that sign which is found with the design's power; infinite if none is."""
+        """The size of the smallest lift of that sign which is found with the design's power; infinite if none is."""
         if not baseline.is_share:
-            return sign * self._lift_for_one_unit(baseline, 0) / sqrt(units)
+            return self._lift_for_one_unit(baseline, 0) / sqrt(units)
 
         def shortfall(size: float) -> float:
             return self._lift_for_one_unit(baseline, sign * size) / sqrt(units) - size
 
         room = baseline.room(sign)
-        return sign * (brentq(shortfall, 0, room) if shortfall(room) <= 0 else inf)
+        return brentq(shortfall, 0, room) if shortfall(room) <= 0 else inf
 
     def _lift_for_one_unit(self, baseline: Baseline, lift: float) -> float:
         control, variant = (weight / sum(self.weights) for weight in (self.weights[0], min(self.weights[1:])))

@@ -1,0 +1,56 @@
+{# A SQL expression for a unit's variant, or null. bucketwise.Assigner gives the same in Python.
+
+   `unit_id`, `at` (a timestamp; default now) and `employee` (a boolean) are columns or expressions.
+   With `for_analysis`, units placed by an override or as employees get null, as they should in an assignment log. #}
+{% macro assign(experiment, unit_id, at=none, employee=none, for_analysis=false) %}
+    {% if not execute %}
+        {{ return('null') }}
+    {% elif 'bucketwise' in adapter.config.vars.to_dict() %}
+        {% do exceptions.raise_compiler_error('bucketwise.assign() cannot see vars that are nested under `bucketwise:`. '
+            ~ 'Move them to the top level of `vars:` in dbt_project.yml.') %}
+    {% endif %}
+    {% set stages = bucketwise.stages_of(experiment) %}
+    {% set id = 'cast(' ~ bucketwise.column(unit_id) ~ ' as ' ~ bucketwise.type_of('text') ~ ')' %}
+    {% set is_employee = 'coalesce(' ~ bucketwise.as_condition(employee, none) ~ ', false)' if employee else 'false' %}
+    {# The warehouse's clock unless ab_now is set, so that a view stops assigning when the experiment ends. #}
+    {% set moment = bucketwise.definitions().now if var('ab_now', none) and not at
+        else bucketwise.moment_of_timestamp(bucketwise.column(at) if at else 'current_timestamp') %}
+    {% set sql -%}
+case
+    {%- for stage in stages %}
+    when {{ moment }} >= {{ stage.enrol_from }}{{ ' and ' ~ moment ~ ' < ' ~ stage.until if stage.until }} then case
+        {%- for override in stage.assign.overrides %}
+        when {{ id }} = {{ bucketwise.text(override.unit_id) }} then {{ bucketwise.text(none if for_analysis else override.variant) }}
+        {%- endfor %}
+        {%- if stage.assign.employees_only %}
+        when not {{ is_employee }} then null
+        {%- endif %}
+        {%- if for_analysis %}
+        when {{ is_employee }} then null
+        {%- endif %}
+        when {{ bucketwise.is_in_traffic(stage, id) }}
+            then {{ bucketwise.draw_variant(stage, id, bucketwise.text(stage.assign.seed)) }}
+    end
+    {%- endfor %}
+end
+    {%- endset %}
+    {{ return(sql) }}
+{% endmacro %}
+
+
+{# Whether the unit falls in the experiment's slots and outside the holdout. `id` is SQL for its id as text. #}
+{% macro is_in_traffic(experiment, id) -%}
+    {%- set first, end = experiment.assign.slots -%}
+    mod({{ bucketwise.hash32(bucketwise.text('layer:' ~ experiment.assign.layer ~ ':') ~ ' || ' ~ id) }}, 100) between {{ first }} and {{ end - 1 }}
+            and {{ bucketwise.hash32("'holdout:' || " ~ id) }} >= {{ bucketwise.hash_below(bucketwise.definitions().holdout) }}
+{%- endmacro %}
+
+
+{# The name of the unit's variant. `seed` is SQL for the seed as text. #}
+{% macro draw_variant(experiment, id, seed) -%}
+    case
+    {%- for variant in bucketwise.variant_draws(experiment) %}
+        {%- set salt = bucketwise.text('variant:' ~ experiment.key ~ ':' ~ loop.index0 ~ ':') ~ ' || ' ~ seed ~ " || ':'" %}
+        {{- ' else' if loop.last else ' when ' ~ bucketwise.hash32(salt ~ ' || ' ~ id) ~ ' < ' ~ variant.below ~ ' then' }} {{ bucketwise.text(variant.name) }}
+    {%- endfor %} end
+{%- endmacro %}

@@ -1,0 +1,14 @@
+{# Called as the model or seed that it stands in for: makes `this` a table with its columns and no rows.
+   `sql` is a model's compiled SQL. Hooks are not run. #}
+{% macro create_stand_in(sql) %}
+    {% if model.resource_type == 'seed' %}
+        {% set rows, columns = load_agate_table(), [] %}
+        {% for name in rows.column_names %}
+            {% set type = model.config.column_types.get(name) or adapter.convert_type(rows, loop.index0) %}
+            {% do columns.append('cast(null as ' ~ api.Column.translate_type(type) ~ ') as ' ~ adapter.quote(name)) %}
+        {% endfor %}
+        {% set sql = 'select ' ~ columns | join(', ') %}
+    {% endif %}
+    {% do run_query((config.get('sql_header') or '') ~ '\ncreate table ' ~ this ~ ' as ' ~ get_empty_subquery_sql(sql ~ '\n')) %}
+    {{ return('') }}
+{% endmacro %}
