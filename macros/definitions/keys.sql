@@ -98,8 +98,8 @@ guardrail:
   margin: {type: share, min: 0, below: 1}
 assign:
   layer: {type: name}
-  slots: {type: integer, list: true, default: [0, 100], min: 0, max: 100}
-  seed: {type: integer, default: 0}
+  slots: {type: slots, default: [0, 100]}
+  seed: {type: integer, default: 0, min: 0}
   employees_only: {type: boolean, default: false}
   overrides: {type: override, list: true, unique: unit_id}
 override:

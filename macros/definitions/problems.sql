@@ -59,7 +59,8 @@
     {% endfor %}
     {% if lines %}
         {% set count = problems | length ~ (' problem' if problems | length == 1 else ' problems') %}
-        {% do exceptions.raise_compiler_error('bucketwise found ' ~ count ~ ' in the definitions:\n' ~ lines | join('\n')) %}
+        {% do exceptions.raise_compiler_error('bucketwise found ' ~ count ~ ' in the definitions:\n'
+            ~ lines | join('\n')) %}
     {% endif %}
     {{ return('') }}
 {% endmacro %}

@@ -1,5 +1,5 @@
 {# Reads config.meta.ab of every exposure and model. Returns {observations, metrics, experiments}, each mapping
-   a name to {at, entry, written, holder, is_sound}. #}
+   a name to {at, entry, holder, is_sound, own_keys}. #}
 {% macro read_declarations(at, defaults) %}
     {% set found = {'observations': [], 'metrics': [], 'experiments': []} %}
     {% for holder in bucketwise.definition_holders(at) %}
@@ -13,7 +13,8 @@
                     {% if written is mapping %}
                         {% do found[section].append((holder, written, loop.index)) %}
                     {% else %}
-                        {% do bucketwise.refuse_value(holder.at, section ~ '[' ~ loop.index ~ ']', written, 'Write keys and values, starting with `name:`.') %}
+                        {% do bucketwise.refuse_value(holder.at, section ~ '[' ~ loop.index ~ ']', written,
+                            'Write keys and values, starting with `name:`.') %}
                     {% endif %}
                 {% endfor %}
             {% endif %}
@@ -23,23 +24,26 @@
     {% set declared = {'observations': {}, 'metrics': {}, 'experiments': {}} %}
     {% set problems = at.problems %}
     {% set before = problems | length %}
-    {% do bucketwise.check_limits(dict(at, subject='the project'), 'project', dict(zip(found, found.values() | map('length')))) %}
+    {% do bucketwise.check_limits(dict(at, subject='the project'), 'project',
+        dict(zip(found, found.values() | map('length')))) %}
     {% if problems | length > before %}
         {{ return(declared) }}
     {% endif %}
     {% for section, entries in found.items() %}
         {% set kind = section[:-1] %}
+        {% set inherited = defaults if kind == 'experiment' else {} %}
         {% for holder, written, position in entries %}
             {% set label = "'" ~ written['name'] ~ "'" if 'name' in written else 'number ' ~ position %}
             {% set here = dict(holder['at'], subject=kind ~ ' ' ~ label) %}
             {% set before = problems | length %}
-            {% set entry = bucketwise.read_entry(here, kind, written, inherited=defaults if kind == 'experiment' else {}) %}
+            {% set entry = bucketwise.read_entry(here, kind, written, inherited=inherited) %}
             {% if entry['name'] in declared[section] %}
                 {% do bucketwise.add_problem(here, 'it is also defined in ' ~ declared[section][entry.name].at.file
                     ~ '. Names are global: rename or remove one.') %}
             {% elif entry['name'] %}
                 {% do declared[section].update({entry['name']: {
-                    'at': here, 'entry': entry, 'written': written, 'holder': holder, 'is_sound': problems | length == before
+                    'at': here, 'entry': entry, 'holder': holder, 'is_sound': problems | length == before,
+                    'own_keys': written.items() | rejectattr(1, 'in', (none, '')) | map('first') | list
                 }}) %}
             {% endif %}
         {% endfor %}
@@ -52,11 +56,13 @@
     {% set holders = [] %}
     {% set nodes = graph.exposures.values() | list + graph.nodes.values() | list + graph.sources.values() | list %}
     {% for node in nodes | sort(attribute='unique_id')
-        if (node['meta'] or node['config']['meta'] or 'ab' in node['config']) and node['version'] == node['latest_version'] %}
+        if (node['meta'] or node['config']['meta'] or 'ab' in node['config'])
+            and node['version'] == node['latest_version'] %}
         {% set meta = dict(node.meta or {}) %}
         {% do meta.update(node.config.meta or {}) %}
         {% set here = dict(
-            at, file=(node.patch_path or node.original_file_path).split('://')[-1], subject=node.resource_type ~ " '" ~ node.name ~ "'"
+            at, file=(node.patch_path or node.original_file_path).split('://')[-1],
+            subject=node.resource_type ~ " '" ~ node.name ~ "'"
         ) %}
         {% if meta.ab is mapping and node.resource_type in ('exposure', 'model') %}
             {% set emails = node.owner and node.owner.email or [] %}
@@ -74,7 +80,7 @@
 
 {# Other tools keep things in meta too, so only what is plainly ours is refused. #}
 {% macro check_misplaced(at, node, meta) %}
-    {% set mend = ' Definitions go under `config.meta.ab` of an exposure or a model, in the lists observations, metrics and experiments.' %}
+    {% set mend = ' Definitions go under `config.meta.ab` of an exposure or a model, in up to three lists.' %}
     {% if 'ab' in node.config %}
         {% do bucketwise.add_problem(at, '`config.ab` is not read.' ~ mend) %}
     {% endif %}
@@ -82,7 +88,8 @@
         {% set inner = value if value is mapping else {key: value} %}
         {% set telltales = [] %}
         {% for section, telltale in [('observations', 'fact'), ('metrics', 'numerator'), ('experiments', 'variants')] %}
-            {% do telltales.extend(inner[section] | select('mapping') | selectattr(telltale)) if inner[section] is sequence %}
+            {% do telltales.extend(inner[section] | select('mapping') | selectattr(telltale))
+                if inner[section] is sequence %}
         {% endfor %}
         {% if telltales or key == 'ab' %}
             {% do bucketwise.add_problem(at, '`meta.' ~ key ~ '` is not read as it stands.' ~ mend) %}

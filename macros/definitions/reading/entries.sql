@@ -4,7 +4,8 @@
     {% set table = at['kinds'][kind] %}
     {% if written is not mapping %}
         {% if not table['shorthand'] %}
-            {{ return(bucketwise.refuse_value(at, path, written, 'Write keys and values, from: ' ~ table['specs'] | join(', ') ~ '.')) }}
+            {{ return(bucketwise.refuse_value(at, path, written,
+                'Write keys and values, from: ' ~ table['specs'] | join(', ') ~ '.')) }}
         {% endif %}
         {% set written = {table['shorthand']: written} %}
     {% endif %}
@@ -66,7 +67,8 @@
 
 
 {% macro refuse_map(at, path) %}
-    {{ return(bucketwise.add_problem(at, '`' ~ path ~ "` is a map. Write a list, with each entry after a dash, as in '- name: ...'.")) }}
+    {{ return(bucketwise.add_problem(at,
+        '`' ~ path ~ "` is a map. Write a list, with each entry after a dash, as in '- name: ...'.")) }}
 {% endmacro %}
 
 
@@ -77,7 +79,8 @@
         {% do parents.append('`' ~ parent ~ '`') %}
     {% endfor %}
     {% if parents and not bucketwise.nearest_name(key, specs, likeness=0.75) %}
-        {% do bucketwise.add_problem(at, '`' ~ key ~ '` is misplaced. Move it inside ' ~ parents | join(' or ') ~ '.') %}
+        {% do bucketwise.add_problem(at,
+            '`' ~ key ~ '` is misplaced. Move it inside ' ~ parents | join(' or ') ~ '.') %}
     {% else %}
         {% do bucketwise.refuse_unknown(at, 'key in `' ~ path ~ '`:' if path else 'key', key, specs) %}
     {% endif %}

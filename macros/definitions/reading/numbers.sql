@@ -15,7 +15,8 @@
 
 {% macro refuse_range(at, spec, value, path) %}
     {% set bounds = [] %}
-    {% for key, words in [('min', 'at least'), ('above', 'above'), ('max', 'at most'), ('below', 'below')] if key in spec %}
+    {% for key, words in [('min', 'at least'), ('above', 'above'), ('max', 'at most'), ('below', 'below')]
+        if key in spec %}
         {% do bounds.append(words ~ ' ' ~ spec[key]) %}
     {% endfor %}
     {% set hint = ' It is a share: 0.01 is 1%.' if spec.type == 'share' else '' %}
@@ -47,13 +48,22 @@
 {% endmacro %}
 
 
+{% macro read_slots(at, spec, value, path) %}
+    {% if value is sequence and value | length == 2 and value | select('integer') | list == value
+        and 0 <= value[0] < value[1] <= 100 %}
+        {{ return(value) }}
+    {% endif %}
+    {{ return(bucketwise.refuse_value(at, path, value, 'Write [from, to] within 0 to 100, as in [0, 20] for 20%.')) }}
+{% endmacro %}
+
+
 {# In microseconds. A capital M alone is refused, since it may mean months. #}
 {% macro read_duration(at, spec, value, path) %}
-    {% set parts = modules.re.fullmatch(
-        '(\\d{1,9}(?:\\.\\d+)?) ?(m|(?i:min(?:ute)?s?|h|hrs?|hours?|d|days?|w|weeks?))', '0d' if value | trim == '0' else value | trim
-    ) %}
+    {% set pattern = '(\\d{1,9}(?:\\.\\d+)?) ?(m|(?i:min(?:ute)?s?|h|hrs?|hours?|d|days?|w|weeks?))' %}
+    {% set parts = modules.re.fullmatch(pattern, '0d' if value | trim == '0' else value | trim) %}
     {% if not parts %}
-        {{ return(bucketwise.refuse_value(at, path, value, 'Write a length of time in minutes, hours or days, such as 30m, 12h or 7d.')) }}
+        {{ return(bucketwise.refuse_value(at, path, value,
+            'Write a length of time in minutes, hours or days, such as 30m, 12h or 7d.')) }}
     {% endif %}
     {% set minutes = parts[1] | float * {'m': 1, 'h': 60, 'd': 1440, 'w': 10080}[parts[2][0] | lower] %}
     {% set most_days = bucketwise.definition_limits().experiment.days %}

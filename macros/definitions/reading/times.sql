@@ -5,7 +5,8 @@
     {% endif %}
     {% set nearest = bucketwise.nearest_name(value, modules.pytz.common_timezones) %}
     {{ return(bucketwise.refuse_value(at, path, value,
-        "Did you mean '" ~ nearest ~ "'?" if nearest else 'Write the name of a time zone, such as UTC or Europe/Berlin.')) }}
+        "Did you mean '" ~ nearest ~ "'?" if nearest
+            else 'Write the name of a time zone, such as UTC or Europe/Berlin.')) }}
 {% endmacro %}
 
 
@@ -37,7 +38,8 @@
             {{ return((date - modules.datetime.date(1970, 1, 1)).days) }}
         {% endif %}
     {% endif %}
-    {{ return(bucketwise.refuse_value(at, path, value, 'There is no such date from 1900 to 2199. Write year-month-day.')) }}
+    {{ return(bucketwise.refuse_value(at, path, value,
+        'There is no such date from 1900 to 2199. Write year-month-day.')) }}
 {% endmacro %}
 
 
@@ -60,28 +62,33 @@
             {% endif %}
             {{ return(years + small | sort) }}
         {% endif %}
-        {% for month in 'january february march april may june july august september october november december'.split() %}
+        {% for month in ['january', 'february', 'march', 'april', 'may', 'june',
+            'july', 'august', 'september', 'october', 'november', 'december'] %}
             {% if month in pieces or month[:3] in pieces or month[:4] in pieces %}
                 {{ return([years[0], loop.index, small[0]]) }}
             {% endif %}
         {% endfor %}
     {% endif %}
-    {{ return(bucketwise.refuse_value(at, path, value, 'Write a date such as 2026-03-02, or a time such as 2026-03-02 14:30.')) }}
+    {{ return(bucketwise.refuse_value(at, path, value,
+        'Write a date such as 2026-03-02, or a time such as 2026-03-02 14:30.')) }}
 {% endmacro %}
 
 
 {% macro read_time_of_day(at, value, day, text, path) %}
     {% set parts = modules.re.fullmatch(
-        '([01]?\\d|2[0-3]):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d+)?))? ?([ap]m)? ?(z|utc|gmt)?(?:([+-])([01]?\\d)(?::?([0-5]\\d))?)?', text
+        '([01]?\\d|2[0-3]):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d+)?))? ?([ap]m)?'
+        ~ ' ?(z|utc|gmt)?(?:([+-])([01]?\\d)(?::?([0-5]\\d))?)?', text
     ) %}
     {% if not parts or parts[4] and not 1 <= parts[1] | int <= 12 %}
-        {{ return(bucketwise.refuse_value(at, path, value, 'Write the time as 14:30 or 14:30:00, with Z or an offset such as +01:00 if need be.')) }}
+        {{ return(bucketwise.refuse_value(at, path, value,
+            'Write the time as 14:30 or 14:30:00, with Z or an offset such as +01:00 if need be.')) }}
     {% endif %}
     {% set hour, minute, second, half, utc, sign, offset_hours, offset_minutes = parts.groups() %}
     {% set hour = hour | int % 12 + (12 if half == 'pm' else 0) if half else hour | int %}
     {% set clock = ((day * 24 + hour) * 60 + minute | int) * 60000000 + (second | float * 1000000) | round | int %}
     {% if utc or sign %}
-        {% set moment = clock - (offset_hours | int * 60 + offset_minutes | int) * (-60000000 if sign == '-' else 60000000) %}
+        {% set moment = clock - (offset_hours | int * 60 + offset_minutes | int)
+            * (-60000000 if sign == '-' else 60000000) %}
         {{ return({'moment': moment, 'written': moment ~ 'Z'}) }}
     {% endif %}
     {% set readings = bucketwise.clock_readings(clock) %}

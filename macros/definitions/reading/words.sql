@@ -2,7 +2,8 @@
 
 {% macro read_name(at, spec, value, path) %}
     {% if value is boolean %}
-        {{ return(bucketwise.refuse_value(at, path, value, 'YAML reads on, off, yes, no, true and false as booleans: put it in quotes.')) }}
+        {{ return(bucketwise.refuse_value(at, path, value,
+            'YAML reads on, off, yes, no, true and false as booleans: put it in quotes.')) }}
     {% elif value in (none, '') or value is sequence and value is not string %}
         {{ return(bucketwise.refuse_value(at, path, value, 'Write one name or piece of text.')) }}
     {% endif %}
@@ -12,7 +13,10 @@
 
 {% macro read_sql(at, spec, value, path) %}
     {% set sql = value if value is string else bucketwise.read_name(at, spec, value, path) %}
-    {{ return(sql and (sql | trim or bucketwise.refuse_value(at, path, value, 'Write a column or a SQL expression.'))) }}
+    {% if sql and sql.isspace() %}
+        {{ return(bucketwise.refuse_value(at, path, value, 'Write a column or a SQL expression.')) }}
+    {% endif %}
+    {{ return(sql and sql | trim) }}
 {% endmacro %}
 
 
@@ -44,17 +48,20 @@
 
 
 {% macro read_source(at, spec, value, path) %}
-    {{ return(value if bucketwise.is_source(value) else bucketwise.refuse_value(at, path, value, 'Write [source_name, table_name].')) }}
+    {{ return(value if bucketwise.is_source(value)
+        else bucketwise.refuse_value(at, path, value, 'Write [source_name, table_name].')) }}
 {% endmacro %}
 
 
 {% macro read_units(at, spec, value, path) %}
     {% if value is not mapping %}
-        {{ return(bucketwise.refuse_value(at, path, value, 'Give the id column of each unit, as in {user: user_id}.')) }}
+        {{ return(bucketwise.refuse_value(at, path, value,
+            'Give the id column of each unit, as in {user: user_id}.')) }}
     {% endif %}
     {% set units = {} %}
     {% for unit, id in value.items() %}
-        {% do units.update({bucketwise.read_name(at, spec, unit, path): bucketwise.read_id(at, spec, id, path ~ '.' ~ unit)}) %}
+        {% set name = bucketwise.read_name(at, spec, unit, path) %}
+        {% do units.update({name: bucketwise.read_id(at, spec, id, path ~ '.' ~ unit)}) if name %}
     {% endfor %}
     {{ return(units) }}
 {% endmacro %}
@@ -63,7 +70,8 @@
 {# One dimension, or a list of them to cross. #}
 {% macro read_slicing(at, spec, value, path) %}
     {% if value is mapping or value == [] %}
-        {{ return(bucketwise.refuse_value(at, path, value, 'Name a dimension of a table, or give a list of them to cross.')) }}
+        {{ return(bucketwise.refuse_value(at, path, value,
+            'Name a dimension of a table, or give a list of them to cross.')) }}
     {% endif %}
     {{ return(bucketwise.read_list(at, {'type': 'name'}, value, path) or none) }}
 {% endmacro %}

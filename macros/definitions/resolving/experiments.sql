@@ -46,15 +46,16 @@
         'pre_period': none,
         'variants': bucketwise.resolve_variants(at, entry, declaration.is_sound),
         'metrics': metrics,
-        'slicings': bucketwise.resolve_slicings(declaration, unit, project) if unit and entry.dimensions else [],
+        'slicings': bucketwise.resolve_slicings(declaration, unit, metrics, project) if unit else [],
         'alpha': entry.alpha,
         'power': entry.power,
         'cuped_days': entry.cuped_days,
         'monitor': entry.monitor and entry.guardrails != [],
         'assign': entry.assign and bucketwise.resolve_assign(at, entry)
     } %}
-    {% if entry.monitor and declaration.written.monitor and not declaration.written.guardrails %}
-        {% do bucketwise.add_problem(at, 'the monitor watches guardrails, and it has none. Add `guardrails`, or remove `monitor`.') %}
+    {% if entry.monitor and 'monitor' in declaration.own_keys and not entry.guardrails %}
+        {% do bucketwise.add_problem(at,
+            'the monitor watches guardrails, and it has none. Add `guardrails`, or remove `monitor`.') %}
     {% endif %}
     {% do experiment.update(bucketwise.resolve_dates(at, entry)) if entry.start %}
     {% set last_moment = experiment.end or experiment.stopped or project.now %}
@@ -77,7 +78,8 @@
     {% if none in project.assignments %}
         {{ return(entry.unit if entry.unit in units else none) }}
     {% elif not units %}
-        {{ return(bucketwise.add_problem(at, 'no table says who was shown what. Add one to the var `ab_assignments`.', entry.name)) }}
+        {{ return(bucketwise.add_problem(at, 'no table says who was shown what. Add one to the var `ab_assignments`.',
+            entry.name)) }}
     {% elif entry.unit and entry.unit not in units %}
         {{ return(bucketwise.refuse_unknown(at, 'unit in `ab_assignments`:', entry.unit, units, entry.name)) }}
     {% endif %}
@@ -88,13 +90,16 @@
 {% macro resolve_variants(at, entry, is_sound) %}
     {% set weights = entry.variants | map(attribute='weight') | select | list %}
     {% if entry.variants | length == 1 %}
-        {% do bucketwise.add_problem(at, 'it has one variant. List two or more, control first, as in [control, treatment].') %}
+        {% do bucketwise.add_problem(at,
+            'it has one variant. List two or more, control first, as in [control, treatment].') %}
     {% elif is_sound and 0 < weights | length < entry.variants | length %}
-        {% do bucketwise.add_problem(at, 'only some variants have a `weight`. Give one to each, or to none for an equal split.') %}
+        {% do bucketwise.add_problem(at,
+            'only some variants have a `weight`. Give one to each, or to none for an equal split.') %}
     {% endif %}
     {% set variants = [] %}
     {% for variant in entry.variants %}
-        {% do variants.append({'name': variant.name, 'weight': (variant.weight or 1) / (weights | sum or loop.length)}) %}
+        {% set weight = (variant.weight or 1) / (weights | sum or loop.length) %}
+        {% do variants.append({'name': variant.name, 'weight': weight}) %}
     {% endfor %}
     {{ return(variants) }}
 {% endmacro %}

@@ -12,8 +12,8 @@
         {% if name not in declared %}
             {% do bucketwise.refuse_unknown(at, 'metric', name, declared) %}
         {% elif declared[name].entry.quantile or declared[name].entry.formula %}
-            {% do bucketwise.add_problem(at, "the formula uses '" ~ name ~ "', which is a "
-                ~ ('quantile' if declared[name].entry.quantile else 'formula') ~ '. Use only metrics that have a `numerator`.') %}
+            {% do bucketwise.add_problem(at, "it uses '{}', which is a {}. Use only metrics that have a `numerator`."
+                .format(name, 'quantile' if declared[name].entry.quantile else 'formula')) %}
         {% elif metrics[name] %}
             {% do inputs.append(metrics[name]) %}
         {% endif %}
@@ -34,7 +34,8 @@
 {# Dijkstra's shunting yard. Returns numbers, {metric: name} and operators in postfix order. #}
 {% macro parse_formula(at, formula) %}
     {% set precedence = {'(': 0, '+': 1, '-': 1, '*': 2, '/': 2, 'neg': 3} %}
-    {% set tokens = modules.re.findall('((?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?(?!\\w))|(\\w+)|(\\S)', formula) %}
+    {% set number_pattern = '(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?(?!\\w)' %}
+    {% set tokens = modules.re.findall('(' ~ number_pattern ~ ')|(\\w+)|(\\S)', formula) %}
     {% set postfix, waiting = [], ['('] %}
     {% set parser = namespace(wants_operand=true) %}
     {# The whole is read as if in brackets, so that the last bracket flushes what is waiting. #}
@@ -58,7 +59,8 @@
             {% set parser.wants_operand = symbol != ')' %}
         {% else %}
             {% set fault = 'It ends too early.' if loop.last else "'" ~ number ~ name ~ symbol ~ "' is out of place." %}
-            {{ return(bucketwise.refuse_value(at, 'formula', formula, fault ~ ' Join metrics and numbers with + - * / and matching brackets.')) }}
+            {{ return(bucketwise.refuse_value(at, 'formula', formula,
+                fault ~ ' Join metrics and numbers with + - * / and matching brackets.')) }}
         {% endif %}
     {% endfor %}
     {{ return(postfix) }}

@@ -3,8 +3,8 @@
 {% macro settings_hash(declaration, experiment) %}
     {% set entry = declaration.entry %}
     {% set settings = {'key': experiment.key, 'variants': bucketwise.hashed_variants(experiment)} %}
-    {% for key in declaration.written if key not in ('name', 'description', 'monitor', 'assign', 'key', 'variants')
-        and declaration.written[key] not in (none, '') and (entry[key] != [] or key == 'dimensions') %}
+    {% for key in declaration.own_keys | reject('in', ['name', 'description', 'monitor', 'assign', 'key', 'variants'])
+        if entry[key] != [] or key == 'dimensions' %}
         {% set value = entry[key] %}
         {% do settings.update({key: value.written if value is mapping
             else value | map('tojson') | map('lower') | sort if key == 'dimensions'
@@ -18,30 +18,35 @@
 
 {% macro hashed_variants(experiment) %}
     {% set variants = experiment.variants %}
-    {{ return([variants | map(attribute='name') | list, variants | map(attribute='weight') | map('round', 12) | list]) }}
+    {{ return([variants | map(attribute='name') | list,
+        variants | map(attribute='weight') | map('round', 12) | list]) }}
 {% endmacro %}
 
 
-{# Of all that an experiment's numbers depend on, and no more: a new metric or dimension that it does not use is left out. #}
+{# Of all that an experiment's numbers depend on. Metrics, units and dimensions that it does not use are left out. #}
 {% macro add_definition_hashes(experiments, project) %}
     {% set metric_hashes = {} %}
     {% for experiment in experiments %}
         {% set metrics, facts = {}, [] %}
         {% for role in experiment.metrics %}
             {% set metric = project['metrics'][role['metric']] %}
-            {% do metric_hashes.update({role['metric']: bucketwise.metric_hash(metric, project)}) if role['metric'] not in metric_hashes %}
+            {% do metric_hashes.update({role['metric']: bucketwise.metric_hash(metric, project)})
+                if role['metric'] not in metric_hashes %}
             {% do metrics.update({role['metric']: [role, metric_hashes[role['metric']]]}) %}
             {% do facts.extend(metric['facts']) %}
         {% endfor %}
 
-        {% set dimensions = experiment.slicings | sum('parts', []) | map(attribute='name') | list %}
+        {% set parts = experiment.slicings | sum('parts', []) %}
         {% set tables = project.assignments | select | selectattr('unit', 'eq', experiment.unit) | list
             + project.facts.values() | select | selectattr('name', 'in', facts) | list %}
         {% set reads = [] %}
         {% for table in tables %}
+            {% set kind = 'fact' if 'units' in table else 'assignment' %}
+            {% set dimensions = parts | selectattr('kind', 'eq', kind) | map(attribute='name') | list %}
             {% do reads.append(tojson([
                 table.node_id, table.timestamp, table.partition_date, table.where,
-                [table.name, table.units.get(experiment.unit)] if 'units' in table else [table.unit_id, table.experiment, table.variant],
+                [table.name, table.units.get(experiment.unit)] if kind == 'fact'
+                    else [table.unit_id, table.experiment, table.variant],
                 table.dimensions | dictsort | selectattr(0, 'in', dimensions) | list
             ])) %}
         {% endfor %}
@@ -58,11 +63,13 @@
 
 {% macro metric_hash(metric, project) %}
     {% set terms = [metric['numerator'], metric['denominator']] | select | list %}
-    {% set names = [metric.quantile.of] if metric['quantile'] else terms | sum('sum', []) + terms | map(attribute='after') | select | list %}
+    {% set names = [metric.quantile.of] if metric['quantile']
+        else terms | sum('sum', []) + terms | map(attribute='after') | select | list %}
     {% set observations = [] %}
     {% for name in names %}
         {% set observation = project['observations'][name] %}
         {% do observations.append([observation['fact'], observation['where'], observation['value']]) %}
     {% endfor %}
-    {{ return(local_md5(tojson([terms, metric['quantile'], metric['formula'], metric['direction'], observations], sort_keys=true))) }}
+    {{ return(local_md5(tojson([terms, metric['quantile'], metric['formula'], metric['direction'], observations],
+        sort_keys=true))) }}
 {% endmacro %}

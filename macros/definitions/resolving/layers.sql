@@ -1,8 +1,5 @@
 {% macro resolve_assign(at, entry) %}
     {% set assign = entry.assign %}
-    {% if assign.slots | length != 2 or assign.slots[0] > assign.slots[1] %}
-        {% do bucketwise.refuse_value(at, 'assign.slots', assign.slots, 'Write [from, to], as in [0, 20] for 20% of the layer.') %}
-    {% endif %}
     {% set variants = entry.variants | map(attribute='name') | select | list %}
     {% for variant in assign.overrides | map(attribute='variant') | select | reject('in', variants) %}
         {% do bucketwise.refuse_unknown(at, 'variant in `assign.overrides`:', variant, variants) %}
@@ -11,21 +8,52 @@
 {% endmacro %}
 
 
-{# No two experiments may hold a slot of one layer at the same time. #}
 {% macro check_layers(experiments, declared) %}
-    {% for layer, members in experiments | groupby('assign.layer', case_sensitive=true) %}
-        {% set sweep = namespace(running=[]) %}
-        {% for experiment in members | sort(attribute='enrol_from') %}
-            {% set slots = experiment.assign.slots %}
-            {% set running = sweep.running | rejectattr('until') | list
-                + sweep.running | selectattr('until') | selectattr('until', 'gt', experiment.enrol_from) | list %}
-            {% set rival = running | selectattr('assign.slots.0', 'lt', slots[1]) | selectattr('assign.slots.1', 'gt', slots[0]) | first %}
-            {% if rival %}
-                {% do bucketwise.add_problem(declared[experiment.name].at,
-                    "its slots {} in the layer '{}' overlap the slots {} of '{}' ({}) while both run. Change the slots, the layer or the dates."
-                    .format(slots, layer, rival.assign.slots, rival.name, rival.file)) %}
-            {% endif %}
-            {% set sweep.running = running if rival else running + [experiment] %}
-        {% endfor %}
+    {% for key, stages in experiments | groupby('key', case_sensitive=true) if stages | length > 1 %}
+        {% do bucketwise.check_stages(stages | sort(attribute='start'), declared) %}
+    {% endfor %}
+    {% for layer, members in experiments | groupby('assign.layer', case_sensitive=true) if members | length > 1 %}
+        {% do bucketwise.check_slots(members | sort(attribute='enrol_from'), declared) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The stages of a ramp take turns, and hash alike so that units stay where they are. #}
+{% macro check_stages(stages, declared) %}
+    {% for before, stage in zip(stages, stages[1:]) %}
+        {% set at = declared[stage.name].at %}
+        {% set shares = "it shares its key with '" ~ before.name ~ "' (" ~ before.file ~ ') ' %}
+        {% if (stage.assign.layer, stage.assign.seed) != (before.assign.layer, before.assign.seed) %}
+            {% do bucketwise.add_problem(at,
+                shares ~ 'but not its `layer` and `seed`, so units would be reshuffled. Make them the same.') %}
+        {% endif %}
+        {% if before.until is none or before.until > stage.start %}
+            {% do bucketwise.add_problem(at,
+                shares ~ 'and both would assign units at once. End one stage before the next starts.') %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# Experiments that run in one layer at the same time split the same unit, in slots of their own. #}
+{% macro check_slots(experiments, declared) %}
+    {% set sweep = namespace(running=[]) %}
+    {% for experiment in experiments %}
+        {% set at, layer, slots = declared[experiment.name].at, experiment.assign.layer, experiment.assign.slots %}
+        {% set running = sweep.running | rejectattr('until') | list
+            + sweep.running | selectattr('until') | selectattr('until', 'gt', experiment.enrol_from) | list %}
+        {% set stranger = running | rejectattr('unit', 'eq', experiment.unit) | first %}
+        {% set rival = running | rejectattr('key', 'eq', experiment.key)
+            | selectattr('assign.slots.0', 'lt', slots[1]) | selectattr('assign.slots.1', 'gt', slots[0]) | first %}
+        {% if stranger %}
+            {% do bucketwise.add_problem(at,
+                "it splits '{}', but '{}' ({}) splits '{}' in the layer '{}'. Give each unit its own layer."
+                .format(experiment.unit, stranger.name, stranger.file, stranger.unit, layer)) %}
+        {% elif rival %}
+            {% do bucketwise.add_problem(at,
+                "its slots {} in the layer '{}' overlap the slots {} of '{}' ({}). Change the slots, layer or dates."
+                .format(slots, layer, rival.assign.slots, rival.name, rival.file)) %}
+        {% endif %}
+        {% set sweep.running = running + [experiment] %}
     {% endfor %}
 {% endmacro %}

@@ -15,11 +15,12 @@
 {% macro resolve_metrics(declared, project) %}
     {% set metrics = dict.fromkeys(declared) %}
     {# Formulas come last, since they use the others. #}
-    {% for declaration in declared.values() | rejectattr('entry.formula') | list + declared.values() | selectattr('entry.formula') | list %}
+    {% set formulas = declared.values() | selectattr('entry.formula') | list %}
+    {% for declaration in declared.values() | rejectattr('entry.formula') | list + formulas %}
         {% set at, entry = declaration['at'], declaration['entry'] %}
         {% set before = at['problems'] | length %}
-        {% set forms = ['numerator', 'quantile', 'formula'] | select('in', declaration['written']) | list %}
-        {% if forms | length != 1 or declaration['written'][forms[0]] in (none, '') %}
+        {% set forms = ['numerator', 'quantile', 'formula'] | select('in', declaration['own_keys']) | list %}
+        {% if forms | length != 1 %}
             {% do bucketwise.add_problem(at, 'give it exactly one of `numerator`, `quantile` and `formula`.') %}
         {% elif entry['denominator'] and forms != ['numerator'] %}
             {% do bucketwise.add_problem(at, 'a ' ~ forms[0] ~ ' has no `denominator`. Remove it.') %}
@@ -30,11 +31,11 @@
             else bucketwise.resolve_ratio(at, entry, project) if entry['numerator'] %}
         {% if body and declaration['is_sound'] and at['problems'] | length == before %}
             {% set facts = body['facts'] | unique(true) | sort(case_sensitive=true) %}
-            {% set shared = namespace(dimensions=project['facts'][facts[0]]['dimensions']) %}
+            {% set shared = set(project['facts'][facts[0]]['dimensions']) %}
             {% for fact in facts[1:] %}
-                {% set shared.dimensions = shared.dimensions | select('in', project['facts'][fact]['dimensions']) | list %}
+                {% do shared.intersection_update(project['facts'][fact]['dimensions']) %}
             {% endfor %}
-            {% do body.update(facts=facts, dimensions=shared.dimensions | sort, file=at['file']) %}
+            {% do body.update(facts=facts, dimensions=shared | sort, file=at['file']) %}
             {% do metrics.update({entry['name']: dict(entry, **body)}) %}
         {% endif %}
     {% endfor %}
@@ -69,7 +70,8 @@
     {% if not resolved or not quantile.q %}
         {{ return(none) }}
     {% elif not project.observations[quantile.of].value %}
-        {% do bucketwise.add_problem(at, "the observation '" ~ quantile.of ~ "' has no `value` to take a quantile of. Give it one.") %}
+        {% do bucketwise.add_problem(at,
+            "the observation '" ~ quantile.of ~ "' has no `value` to take a quantile of. Give it one.") %}
     {% endif %}
     {{ return({
         'kind': 'quantile',

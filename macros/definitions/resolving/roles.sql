@@ -6,9 +6,11 @@
     {% for fact in project.facts.values() if unit and fact and unit not in fact['units'] %}
         {% do foreign_facts.append(fact['name']) %}
     {% endfor %}
-    {% set margins = dict(zip(entry.guardrails | map(attribute='metric'), entry.guardrails | map(attribute='margin'))) %}
+    {% set margins = dict(zip(entry.guardrails | map(attribute='metric'),
+        entry.guardrails | map(attribute='margin'))) %}
     {% for name in entry.primary | select('in', margins) %}
-        {% do bucketwise.add_problem(at, "'" ~ name ~ "' is both primary and a guardrail. Keep it in one: a primary metric that gets worse also blocks shipping.") %}
+        {% do bucketwise.add_problem(at,
+            "'" ~ name ~ "' is both primary and a guardrail. Keep it in one: harm to either blocks shipping.") %}
     {% endfor %}
     {% for name in entry.metric_sets | reject('in', sets) %}
         {% do bucketwise.refuse_unknown(at, 'metric set', name, sets, entry.name) %}
@@ -26,11 +28,12 @@
         {% if name not in metrics %}
             {% do bucketwise.refuse_unknown(at, 'metric', name, metrics, entry.name) %}
         {% elif lacking and name in named %}
-            {% do bucketwise.add_problem(at, "the metric '{0}' reads the fact '{1}', which has no unit '{2}'. Add it to the fact's `units`, or drop the metric."
+            {% do bucketwise.add_problem(at,
+                "'{}' reads the fact '{}', which has no unit '{}'. Add it to the fact's `units`, or drop the metric."
                 .format(name, lacking[0], unit), entry.name) %}
         {% elif metric and not lacking %}
             {% set role = 'primary' if name in entry['primary'] else 'guardrail' if name in margins else 'secondary' %}
-            {% do roles.append({'metric': name, 'role': role, 'margin': margins[name] if role == 'guardrail' else none}) %}
+            {% do roles.append({'metric': name, 'role': role, 'margin': margins.get(name)}) %}
             {% do inputs.extend(metric['formula']['inputs']) if metric['formula'] %}
         {% endif %}
     {% endfor %}
@@ -39,9 +42,11 @@
     {% endfor %}
 
     {% if not named and not entry.metric_sets %}
-        {% do bucketwise.add_problem(at, 'it has no metrics. Add `primary`, `guardrails`, `secondary` or `metric_sets`.') %}
+        {% do bucketwise.add_problem(at,
+            'it has no metrics. Add `primary`, `guardrails`, `secondary` or `metric_sets`.') %}
     {% elif not roles and at.problems | length == before and none not in metrics.values() %}
-        {% do bucketwise.add_problem(at, "no metric in its sets has the unit '" ~ unit ~ "'. Add it to a fact's `units`, or name other metrics.", entry.name) %}
+        {% do bucketwise.add_problem(at, "no metric in its sets has the unit '" ~ unit
+            ~ "'. Add it to a fact's `units`, or name other metrics.", entry.name) %}
     {% endif %}
     {{ return(roles) }}
 {% endmacro %}

@@ -1,46 +1,60 @@
-{# [{name, parts: [{name, kind}]}]. One from ab_defaults that does not fit this experiment's tables is skipped. #}
-{% macro resolve_slicings(declaration, unit, project) %}
-    {% set at, entry = declaration.at, declaration.entry %}
-    {% set is_own = declaration.written.dimensions %}
-    {% set of_units = project.assignments | select | selectattr('unit', 'eq', unit) | map(attribute='dimensions') | map('list') | sum(start=[]) %}
-    {% set of_facts = [] %}
-    {% for fact in project.facts.values() if fact and unit in fact.units %}
-        {% do of_facts.append(fact.dimensions | list) %}
-    {% endfor %}
-    {% set known = of_facts | sum(start=of_units) | unique(true) | list %}
-    {% set tables_are_sound = none not in project.assignments and none not in project.facts.values() %}
-
+{# [{name, parts: [{name, kind}]}], without those that apply to none of the experiment's metrics. #}
+{% macro resolve_slicings(declaration, unit, roles, project) %}
+    {% set of_units = project.assignments | select | selectattr('unit', 'eq', unit) | map(attribute='dimensions')
+        | map('list') | sum(start=[]) %}
     {% set slicings = {} %}
-    {% for written in entry.dimensions %}
+    {% for written in declaration.entry.dimensions %}
         {% set parts = [] %}
         {% for name in written %}
             {% set name = project.dimensions.get(name | lower, name) %}
             {% do parts.append({'name': name, 'kind': 'assignment' if name in of_units else 'fact'}) %}
         {% endfor %}
         {% set names = parts | map(attribute='name') | list %}
-        {% set unknown = names | reject('in', known) | list %}
-        {% set fault = not unknown and names | length > 1 and bucketwise.compound_fault(names, of_units, of_facts) %}
-        {% if not unknown and not fault %}
+        {% if names | unique | list != names %}
+            {% do bucketwise.refuse_value(declaration.at, 'dimensions', written,
+                'It has one dimension twice. Keep one.') %}
+        {% elif not names | reject('in', of_units) | list
+            or bucketwise.splits_rows(declaration, names, of_units, unit, roles, project) %}
             {% do slicings.update({names | join(', '): {'name': names | join(', '), 'parts': parts}}) %}
-        {% elif tables_are_sound and (is_own or fault and not fault.is_lacking) %}
-            {% for name in unknown %}
-                {% do bucketwise.refuse_unknown(at, 'dimension', name, known, entry.name) %}
-            {% endfor %}
-            {% do bucketwise.add_problem(at, 'in [' ~ names | join(', ') ~ '], ' ~ fault.message, entry.name) if fault %}
         {% endif %}
     {% endfor %}
     {{ return(slicings.values() | list) }}
 {% endmacro %}
 
 
-{% macro compound_fault(names, of_units, of_facts) %}
+{# Whether a slicing with fact dimensions applies to some metric. That no table has them is a problem only if the
+   experiment itself asks for them: ab_defaults serves experiments of every unit. #}
+{% macro splits_rows(declaration, names, of_units, unit, roles, project) %}
+    {% set at, experiment = declaration.at, declaration.entry.name %}
     {% set of_rows = names | reject('in', of_units) | list %}
-    {% if names | unique | list != names %}
-        {{ return({'message': 'a dimension comes twice. Keep one.'}) }}
-    {% elif of_rows and names.index(of_rows[-1]) - names.index(of_rows[0]) >= of_rows | length %}
-        {{ return({'message': 'the fact dimensions (' ~ of_rows | join(', ') ~ ') must be next to each other. Reorder them.'}) }}
-    {% elif of_rows and not of_facts | map('select', 'in', of_rows) | map('list') | map('length') | select('eq', of_rows | length) | list %}
-        {{ return({'message': 'no one fact has all of ' ~ of_rows | join(', ') ~ '. Cross dimensions of the same fact.', 'is_lacking': true}) }}
+    {% set of_facts = [] %}
+    {% for fact in project.facts.values() if fact and unit in fact.units %}
+        {% do of_facts.append(fact.dimensions | list) %}
+    {% endfor %}
+    {% set known = of_facts | sum(start=of_units) | unique(true) | list %}
+    {% set unknown = of_rows | reject('in', known) | list %}
+    {% set are_together = set(of_rows).issubset %}
+
+    {% if not unknown and names.index(of_rows[-1]) - names.index(of_rows[0]) >= of_rows | length %}
+        {{ return(bucketwise.add_problem(at, 'in [' ~ names | join(', ') ~ '], the fact dimensions ('
+            ~ of_rows | join(', ') ~ ') must be next to each other. Reorder them.', experiment)) }}
     {% endif %}
-    {{ return(none) }}
+    {% for role in roles
+        if role['role'] != 'input' and are_together(project['metrics'][role['metric']]['dimensions']) %}
+        {{ return(true) }}
+    {% endfor %}
+    {% for dimensions in of_facts if are_together(dimensions) %}
+        {{ return(false) }}
+    {% endfor %}
+
+    {% if 'dimensions' in declaration.own_keys and none not in project.assignments
+        and none not in project.facts.values() %}
+        {% for name in unknown %}
+            {% do bucketwise.refuse_unknown(at, 'dimension', name, known, experiment) %}
+        {% else %}
+            {% do bucketwise.add_problem(at, 'no one fact has all of ' ~ of_rows | join(', ')
+                ~ '. Cross dimensions of the same fact.', experiment) %}
+        {% endfor %}
+    {% endif %}
+    {{ return(false) }}
 {% endmacro %}

@@ -14,7 +14,8 @@
     {% for key in entry['groupby'] %}
         {% do groupby.append(key | lower if key.isidentifier() else key) %}
     {% endfor %}
-    {% set term = dict(entry, sum=entry['sum'] | sort(case_sensitive=true), groupby=groupby | unique(true) | sort(case_sensitive=true)) %}
+    {% set term = dict(entry, sum=entry['sum'] | sort(case_sensitive=true),
+        groupby=groupby | unique(true) | sort(case_sensitive=true)) %}
     {% set at_least = term.pop('at_least') %}
     {% if at_least is not none %}
         {% do term.update(threshold={'value': at_least, 'inclusive': true}) %}
@@ -38,7 +39,7 @@
     {% if entry['threshold'] is not none and entry['at_least'] is not none %}
         {% set message = 'has both `threshold` (strictly above) and `at_least`. Keep one.' %}
     {% elif not term['groupby'] and (threshold['value'] < 0 or threshold['value'] == 0 and threshold['inclusive']) %}
-        {% set message = 'would count units that did nothing. Without `groupby`, `threshold` must be 0 or more, and `at_least` above 0.' %}
+        {% set message = 'would count units that did nothing. Raise the threshold, or add `groupby`.' %}
     {% elif not term['groupby'] and term['cap'] %}
         {% set message = 'counts each unit at most once, so there is nothing to cap. Remove `cap` or the threshold.' %}
     {% endif %}
@@ -49,10 +50,11 @@
 {% macro check_timing(at, side, term, facts, project) %}
     {% set messages = [] %}
     {% if term.within and not term.after %}
-        {% do messages.append('has `within`, which limits the time since `after`. Add `after`, or use `window` for the time since entry.') %}
+        {% do messages.append('has `within` alone. Add `after`, or use `window` for the time since entry.') %}
     {% endif %}
     {% if term.sum == [term.after] and not term.within %}
-        {% do messages.append("counts '" ~ term.after ~ "' after itself, which is every row. Name the step before it, or add `within`.") %}
+        {% do messages.append("counts '" ~ term.after
+            ~ "' after itself, which is every row. Name the step before it, or add `within`.") %}
     {% endif %}
     {% if term.window and term.window.to and term.window.from >= term.window.to %}
         {% do messages.append('has an empty window. `to` must be later than `from`.') %}
@@ -60,7 +62,8 @@
     {% set need = '`after`' if term.after else '`ab_date`' if 'ab_date' in term.groupby
         else 'a window that starts after entry' if term.window and term.window.from %}
     {% for fact in facts | unique(true) if need and not project.facts[fact].timestamp %}
-        {% do messages.append('uses ' ~ need ~ ", but the fact '" ~ fact ~ "' has no times. Give the fact a `timestamp`.") %}
+        {% do messages.append('uses ' ~ need ~ ", but the fact '" ~ fact
+            ~ "' has no times. Give the fact a `timestamp`.") %}
     {% endfor %}
     {% for message in messages %}
         {% do bucketwise.add_problem(at, '`' ~ side ~ '` ' ~ message) %}
@@ -76,7 +79,8 @@
         ('at least ' if threshold['inclusive'] else 'above ') ~ threshold['value'] if threshold,
         'within ' ~ bucketwise.duration_words(term.within) if term['within'],
         'after ' ~ term.after if term['after'],
-        'from ' ~ bucketwise.duration_words(window.from) ~ ' to ' ~ bucketwise.duration_words(window.to) ~ ' after entry' if window,
+        'from ' ~ bucketwise.duration_words(window.from) ~ ' to ' ~ bucketwise.duration_words(window.to)
+            ~ ' after entry' if window,
         'capped at ' ~ (cap.value or 'p{:g}'.format(100 * cap.percentile)) if cap
     ] | select | join(' ') %}
     {{ return('(' ~ words ~ ')' if ' ' in words else words) }}
