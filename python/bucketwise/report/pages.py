@@ -6,7 +6,8 @@ from importlib.resources import files
 
 import jinja2
 
-from bucketwise.report.tables import Row, Tables, deciding_rows, harmed_slices, of_experiment
+from bucketwise.report.health import check_histories
+from bucketwise.report.tables import Row, Tables, harmed_slices, of_experiment, summaries
 
 FRONT_PAGE = "index.html"
 TABLES_FOR_SCRIPTS = ["results", "daily", "histograms"]
@@ -15,19 +16,15 @@ TABLES_FOR_SCRIPTS = ["results", "daily", "histograms"]
 def render_report(tables: Tables) -> dict[str, str]:
     """The text of each file, by name."""
     templates = _templates(tables["glossary"].to_pylist())
-    experiments = [
-        row | {"page": _page_name(row["experiment"]), "deciding_rows": deciding_rows(tables, row["experiment"])}
-        for row in tables["experiments"].to_pylist()
-    ]
+    experiments = [summary | {"page": _page_name(summary["experiment"])} for summary in summaries(tables)]
     shared = [*(files(__package__) / "static").iterdir(), files("plotly") / "package_data" / "plotly.min.js"]
     report = {file.name: file.read_text("utf-8") for file in shared}
     report[FRONT_PAGE] = templates.get_template("front.html").render(groups=_by_metric_set(experiments))
     for experiment in experiments:
-        own = {name: of_experiment(tables[name], experiment["experiment"]) for name in tables.keys() - {"glossary"}}
+        own = {name: of_experiment(tables[name], experiment["experiment"]) for name in ["health", *TABLES_FOR_SCRIPTS]}
         report[experiment["page"]] = templates.get_template("experiment.html").render(
             experiment=experiment,
-            health=own["health"].to_pylist(),
-            insights=own["insights"].to_pylist(),
+            checks=check_histories(own["health"].to_pylist()),
             harmed_slices=harmed_slices(own["results"]),
             data={name: own[name].to_pydict() for name in TABLES_FOR_SCRIPTS},
         )

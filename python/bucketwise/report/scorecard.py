@@ -5,20 +5,22 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from bucketwise.report.tables import Row, Tables, deciding_rows
+from bucketwise.report.tables import Row, Tables, summaries
 
 STYLES = {"better": "green", "ship": "green", "worse": "red", "do_not_ship": "red", "invalid": "yellow"}
 
 
 def print_scorecard(tables: Tables) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
-    for experiment in tables["experiments"].to_pylist():
+    for experiment in summaries(tables):
         name = experiment["experiment"]
         console.print()
         console.print(Text(name, "bold"), f"({experiment['status']})", _styled(experiment["decision"] or ""))
         console.print(Padding(experiment["reason"], (0, 2), expand=False))
-        if rows := deciding_rows(tables, name):
-            console.print(Padding(_lifts(rows), (0, 1), expand=False))
+        if experiment["deciding_rows"]:
+            console.print(Padding(_lifts(experiment["deciding_rows"]), (0, 1), expand=False))
+        for finding in experiment["insights"]:
+            console.print(Padding(Text(f"! {finding['sentence']}", "yellow"), (0, 2), expand=False))
     console.print()
 
 

@@ -12,7 +12,6 @@ from bucketwise.warehouse import Warehouse, WarehouseError
 Tables = dict[str, pa.Table]
 Row = dict[str, Any]
 
-ROLES = ["primary", "guardrail", "secondary"]
 QUERIES = {
     "experiments": "select * from {{ ref('ab_experiments') }} order by start_date desc, experiment",
     "glossary": "select * from {{ ref('ab_glossary') }}",
@@ -43,11 +42,15 @@ def of_experiment(table: pa.Table, experiment: str) -> pa.Table:
     return table.filter(pc.field("experiment") == experiment)
 
 
-def deciding_rows(tables: Tables, experiment: str) -> list[Row]:
-    """The rows that a decision rests on: primary metrics, then guardrails, on the latest day and everyone."""
+def summaries(tables: Tables) -> list[Row]:
+    """Each experiment, with its insights and the rows that its decision rests on, primary metrics first."""
     is_deciding = pc.field("is_latest") & (pc.field("dimension") == "all") & (pc.field("role") != "secondary")
-    rows = of_experiment(tables["results"].filter(is_deciding), experiment).to_pylist()
-    return sorted(rows, key=lambda row: ROLES.index(row["role"]))
+    deciding = tables["results"].filter(is_deciding).sort_by([("role", "descending")])
+    related = {"deciding_rows": deciding, "insights": tables["insights"]}
+    return [
+        row | {name: of_experiment(table, row["experiment"]).to_pylist() for name, table in related.items()}
+        for row in tables["experiments"].to_pylist()
+    ]
 
 
 def harmed_slices(results: pa.Table) -> list[Row]:

@@ -31,7 +31,7 @@ function chart(caption, traces, { xaxis, yaxis, whyEmpty = "There are no values 
   const figure = (content) => element("figure", {}, element("figcaption", {}, caption), content);
   if (!traces.some((trace) => trace.y.some((value) => value !== null))) return figure(small(whyEmpty));
 
-  const plot = element("div", { className: "plot" });
+  const plot = element("div", { className: "chart" });
   const grid = { gridcolor: themeColour("line"), zerolinecolor: themeColour("muted"), automargin: true, fixedrange: true };
   const theme = {
     font: { color: themeColour("text"), family: "system-ui, sans-serif", size: 11 },

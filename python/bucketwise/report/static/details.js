@@ -93,7 +93,7 @@ function slices(row) {
   const reach = axisReach(rows);
   const line = (slice) => {
     const href = linkTo({ dimension: slice.dimension, value: slice.dimension_value });
-    const name = element("a", { href }, formatSlice(slice));
+    const name = element("span", {}, element("a", { href }, formatSlice(slice)), small(whyNoVerdict(slice)));
     return element("div", { className: "lift" }, name, liftBar(slice, reach), liftText(slice), verdictLabel(slice));
   };
   const heading = element("div", { className: "lift" }, element("b", {}, "Slices"), axis(reach));

@@ -15,7 +15,7 @@ function axisReach(rows) {
   const decided = rows.filter((row) => ["better", "worse"].includes(row.verdict)).map(reach);
   const needed = Math.max(0.001, reaches[Math.floor(reaches.length * 0.8)] ?? 0, ...decided);
   const power = 10 ** Math.floor(Math.log10(needed));
-  return power * [1, 1.5, 2, 3, 5, 10].find((step) => step * power >= needed);
+  return power * [1, 1.5, 2, 3, 4, 6, 8, 10].find((step) => step * power >= needed);
 }
 
 const axis = (reach) => element("span", { className: "axis" }, ...[-reach, 0, reach].map(formatTick).map(small));
@@ -29,6 +29,6 @@ function liftBar(row, reach) {
   }
   track.classList.toggle("clipped-low", row.lift_low < -reach);
   track.classList.toggle("clipped-high", row.lift_high > reach);
-  track.append(element("span", { className: "bar" }), element("span", { className: "point" }));
+  track.append(element("span", { className: "interval" }), element("span", { className: "estimate" }));
   return track;
 }

@@ -4,13 +4,14 @@ const NOT_NORMAL_BELOW = 0.01;
 
 /** The cells under the table's statistic headings: a figure, then the lines beneath it. */
 function statistics(row) {
-  const arms = (column) => [formatNumber(row[column]), formatNumber(row[`control_${column}`])];
-  const tested = (column) => [...arms(column), `p ${formatP(row[`${column}_p_value`])}`];
+  const arms = (column) => [formatNumber(row[column]), `vs ${formatNumber(row[`control_${column}`])}`];
+  const p = (column) => (row[column] === null ? [] : [`p ${formatP(row[column])}`]);
+  const tested = (column) => [...arms(column), ...p(`${column}_p_value`)];
   const normality = row.normality_p_value;
   return {
     MDE: [formatShare(row.mde)],
-    t: [formatStatistic(row.t_stat), `p ${formatP(row.p_value)}`],
-    "Mann-Whitney z": [formatStatistic(row.mw_z), `p ${formatP(row.mw_p_value)}`],
+    t: [formatStatistic(row.t_stat), ...p("p_value")],
+    "M-W z": [formatStatistic(row.mw_z), ...p("mw_p_value")],
     Mean: arms("mean"),
     Numerator: tested("numerator"),
     Denominator: tested("denominator"),
@@ -21,8 +22,7 @@ function statistics(row) {
 
 /** What the verdict and the interval leave unsaid. */
 function explanation(row) {
-  const sentences = [];
-  if (row.lift_low > 0 || row.lift_high < 0) sentences.push(whyNoVerdict(row));
+  const sentences = [whyNoVerdict(row)];
   if (row.verdict === "inconclusive" && row.lift_low !== null) {
     sentences.push(`A lift from ${formatInterval(row.lift_low, row.lift_high)} is still possible.`);
   }
@@ -33,10 +33,11 @@ function explanation(row) {
 }
 
 function whyNoVerdict(row) {
+  if (!(row.lift_low > 0 || row.lift_high < 0)) return null;
   const isPlannedEnd = row.as_of_date === experiment.end_date && !experiment.stopped_at;
   const allowances = `${isPlannedEnd ? "" : "daily looks, "}many comparisons and skew`;
   const reason = {
-    invalid: "the sample ratio is broken, so the arms cannot be compared",
+    invalid: "the sample ratio is broken",
     too_few_data: "there is too little data to trust it",
     inconclusive: `p is ${formatP(row.p_adjusted)} after allowing for ${allowances}`,
   }[row.verdict];

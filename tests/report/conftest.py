@@ -1,0 +1,26 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "The report's tests need `chromium` on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A browser tab. The test fails if it logs an error, shows a dialog or asks for anything but a file."""
+    faults = []
+    tab = browser.new_page(viewport={"width": 1360, "height": 900}, offline=True)
+    tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    tab.on("pageerror", lambda error: faults.append(error))
+    tab.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+    tab.on("request", lambda request: request.url.startswith("file://") or faults.append(request.url))
+    yield tab
+    tab.close()
+    assert faults == []

@@ -1,0 +1,58 @@
+"""The report never deletes or overwrites a file that it did not write."""
+
+import shutil
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from bucketwise.cli import main
+from bucketwise.report.folder import write_files
+
+
+def test_a_second_report_replaces_the_first_and_nothing_else(tmp_path):
+    write_files(tmp_path, {"index.html": "first", "experiment-removed.html": "first", "page.css": "first"})
+    shutil.copy(tmp_path / "index.html", tmp_path / "march.html")
+    (tmp_path / "notes.html").write_text("mine")
+    (tmp_path / "archive.js").mkdir()
+
+    write_files(tmp_path, {"index.html": "second", "page.css": "second"})
+
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "index.html",
+        "page.css",
+        "march.html",
+        "notes.html",
+        "archive.js",
+    }
+    assert (tmp_path / "index.html").read_text().endswith("second")
+    assert (tmp_path / "march.html").read_text().endswith("first")
+    assert (tmp_path / "notes.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["index.html", "Index.html"])
+def test_a_foreign_file_in_the_way_stops_it_before_any_change(tmp_path, name):
+    write_files(tmp_path, {"page.css": "first"})
+    (tmp_path / name).write_text("mine")
+
+    with pytest.raises(click.ClickException, match=f"{name}, which bucketwise did not write"):
+        write_files(tmp_path, {"page.css": "second", "index.html": "second"})
+
+    assert (tmp_path / name).read_text() == "mine"
+    assert (tmp_path / "page.css").read_text().endswith("first")
+
+
+def test_it_does_not_write_through_a_link(tmp_path):
+    (tmp_path / "index.html").symlink_to(tmp_path / "elsewhere")
+
+    with pytest.raises(click.ClickException, match="did not write"):
+        write_files(tmp_path, {"index.html": "new"})
+
+    assert not (tmp_path / "elsewhere").exists()
+
+
+def test_a_page_name_for_out_is_refused_with_the_mend(tmp_path):
+    result = CliRunner().invoke(main, ["report", "--out", str(tmp_path / "results.html")])
+
+    assert result.exit_code == 2
+    assert f"Try --out {tmp_path / 'results'}" in result.output
