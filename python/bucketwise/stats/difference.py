@@ -26,6 +26,10 @@ class Difference:
     def value(self) -> Array:
         return self.variant.value - self.control.value
 
+    @property
+    def magnitude(self) -> Array:
+        return self.control.linear.magnitude + self.variant.linear.magnitude
+
     @cached_property
     def variance(self) -> Array:
         return self.control.variance + self.variant.variance
@@ -62,7 +66,7 @@ class Difference:
     def _separation_p_value(self) -> Array:
         """For two constant arms, such as 0% and 100%: the chance that shuffled buckets would split so cleanly."""
         control, variant = self.control, self.variant
-        differs = abs(self.value) > 100 * NOISE * (control.linear.magnitude + variant.linear.magnitude)
+        differs = abs(self.value) > 100 * NOISE * self.magnitude
         return np.where(differs, 2 / special.binom(control.buckets + variant.buckets, control.buckets), np.nan)
 
     def has_few_units(self) -> Array:

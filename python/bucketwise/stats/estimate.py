@@ -42,7 +42,7 @@ class Estimate:
     def variance(self) -> Array:
         """Of the value: NaN with fewer than two buckets, and exactly 0 if units do not vary."""
         variance = self.covariance(self)
-        is_noise = variance * self.units <= (NOISE * self.linear.magnitude) ** 2
+        is_noise = variance * self.units < (NOISE * self.linear.magnitude) ** 2
         return np.where(is_noise, 0, variance) + self.rounding_variance
 
     def covariance(self, other: Estimate) -> Array:

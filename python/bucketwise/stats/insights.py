@@ -16,7 +16,8 @@ from bucketwise.stats.lift import Lift
 from bucketwise.stats.linear import Array
 
 INSIGHT_ALPHA = 0.05  # per experiment, for each kind
-DOMINANT_SHARE = 0.1  # of the variance, in one of 400 buckets
+# The share of the variance from which a bucket counts as making a verdict, or as hiding one.
+MAKING_SHARE, HIDING_SHARE = 0.15, 0.5
 
 
 @dataclass(frozen=True)
@@ -92,13 +93,15 @@ def _decisive_buckets(comparisons: Sequence[Comparison], design: Design) -> Iter
         shares = np.square([difference.control.residuals[0, -1], difference.variant.residuals[0, -1]])
         side, bucket = divmod(int(shares.argmax()), shares.shape[1])
         arm = (comparison.control, comparison.variant)[side]
-        if isinstance(arm, Quantile) or not shares.max() > DOMINANT_SHARE * shares.sum():
+        before = VERDICTS[verdicts[row]]
+        dominant = HIDING_SHARE if before == "inconclusive" else MAKING_SHARE
+        if isinstance(arm, Quantile) or not shares.max() > dominant * shares.sum():
             continue
         rest = arm.map(_without(bucket))
         trial = replace(comparison, variant=rest) if side else replace(comparison, control=rest)
         without = weigh(trial)
         p_adjusted, new = judge([*claims[:index], Claim.of(trial, without), *claims[index + 1 :]], design)
-        before, after = VERDICTS[verdicts[row]], VERDICTS[new[row, -1]]
+        after = VERDICTS[new[row, -1]]
         if before != after and "too_few_data" not in (before, after):
             lifts = _latest_lift(evidence[index]), _latest_lift(without)
             yield Insight("decisive_bucket", index, 0, *lifts, float(p_adjusted[row, -1]), bucket, side == 0, after)

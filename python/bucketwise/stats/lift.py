@@ -21,9 +21,9 @@ class Lift:
 
     @cached_property
     def baseline(self) -> Array:
-        """NaN where control is 0, or is only the rounding error of a formula whose terms cancel."""
+        """NaN where control is 0, or is only the rounding error left by amounts that cancel."""
         size = abs(self.raw.control.value)
-        return np.where(size > 1e-14 * self.raw.control.linear.magnitude, size, np.nan)
+        return np.where(size > 1e-13 * self.raw.magnitude, size, np.nan)
 
     @cached_property
     def value(self) -> Array:

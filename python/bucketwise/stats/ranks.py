@@ -19,10 +19,11 @@ def bucket_rank_test(pooled: Linear, weights: tuple[float, float]) -> tuple[Arra
     sizes = merge_sizes(weights)
     if max(sizes) > buckets // 2:
         return np.full(pooled.value.shape, np.nan), np.full(pooled.value.shape, np.nan)
-    if sizes != (1, 1):
-        arms = zip(np.split(residuals, 2, axis=-1), sizes, weights, strict=True)
-        merged = [_merge(arm, size) * (min(weights) / (size * weight)) for arm, size, weight in arms]
-        residuals = np.concatenate(merged, axis=-1)
+    if weights[0] != weights[1]:
+        fullness = np.multiply(sizes, weights) / min(weights)
+        arms = zip(np.split(residuals, 2, axis=-1), sizes, fullness, strict=True)
+        merged = [_merge(arm, size) / full for arm, size, full in arms]
+        residuals = np.concatenate(merged if np.isclose(*fullness) else _blur(merged), axis=-1)
     return mann_whitney(residuals, buckets // sizes[0], pooled.magnitude / (2 * buckets))
 
 
@@ -39,6 +40,13 @@ def _merge(buckets: Array, size: int) -> Array:
     return total(buckets[..., : groups * size].reshape(*buckets.shape[:-1], groups, size))
 
 
+def _blur(arms: list[Array]) -> list[Array]:
+    """Add the same ramp to both arms. At weights that no merge evens out, such as 34/33, equal counts would
+    otherwise always rank a little lower in the fuller arm."""
+    reach = 0.75 * abs(np.concatenate(arms, axis=-1)).mean(axis=-1, keepdims=True)
+    return [arm + reach * np.linspace(-1, 1, arm.shape[-1]) for arm in arms]
+
+
 def mann_whitney(values: Array, first: int, magnitude: Array) -> tuple[Array, Array]:
     """z and p for values[..., first:] against values[..., :first], corrected for ties and continuity."""
     size = values.shape[-1]
@@ -47,23 +55,23 @@ def mann_whitney(values: Array, first: int, magnitude: Array) -> tuple[Array, Ar
     bits[..., first:] += 1
     ordered = bits.view(np.float64)
     ordered.sort(axis=-1)
-    in_second = (bits.astype(np.int8) & 1).astype(np.float32)
+    in_second = bits.astype(np.int32) & 1
 
     spread = ordered[..., -1] - ordered[..., 0]
-    ranks = _centred_ranks(ordered, TIE_TOLERANCE * (magnitude + spread))
-    excess = dot(ranks, in_second).astype(float)
-    variance = dot(ranks, ranks).astype(float) * first * (size - first) / (size * (size - 1))
+    ranks = _rank_scores(ordered, TIE_TOLERANCE * (magnitude + spread))
+    excess = dot(ranks, in_second) / 2
+    variance = dot(ranks, ranks) / 4 * first * (size - first) / (size * (size - 1))
     z = np.sign(excess) * np.maximum(abs(excess) - 0.5, 0) / np.sqrt(variance)
     z = np.where(np.isfinite(spread), z, np.nan)
     return z, 2 * special.ndtr(-abs(z))
 
 
-def _centred_ranks(ordered: Array, tolerance: Array) -> Array:
-    """Mid-ranks less their mean: half of the values below each value's tie, less half of those above it."""
+def _rank_scores(ordered: Array, tolerance: Array) -> Array:
+    """How many values lie below each value's tie, less how many lie above: twice its mid-rank, centred."""
     size = ordered.shape[-1]
     is_step = ordered[..., 1:] - ordered[..., :-1] > tolerance[..., None]
     position = np.arange(1, size, dtype=np.int16)
     ranks = np.zeros(ordered.shape, np.int16)
     ranks[..., 1:] = np.maximum.accumulate(is_step * position, axis=-1)
     ranks[..., :-1] -= np.maximum.accumulate(is_step[..., ::-1] * position, axis=-1)[..., ::-1]
-    return ranks * np.float32(0.5)
+    return ranks.astype(np.int32)
