@@ -16,5 +16,23 @@
 {% endmacro %}
 
 {% macro bigquery__binding_errors(queries) %}
-    {{ return([none] * queries | length) }}
+    {% set variables = 'ab_error_' ~ range(queries | length) | join(', ab_error_') %}
+    {% set script %}
+        declare {{ variables }} string;
+        {%- for query in queries %}
+        begin
+            execute immediate {{ bucketwise.text(query) }};
+        exception when error then
+            set ab_error_{{ loop.index0 }} = @@error.message;
+        end;
+        {%- endfor %}
+        select {{ variables }}
+    {% endset %}
+    {% set errors = [] %}
+    {% for message in run_query(script).rows[0] %}
+        {# A partition filter is asked for only of a query that binds. Positions are in SQL that the user never sees. #}
+        {% set is_bound = not message or 'partition elimination' in message %}
+        {% do errors.append(none if is_bound else modules.re.sub('^Query error: | at \\[\\d+:\\d+\\]', '', message).rstrip('.?') ~ '.') %}
+    {% endfor %}
+    {{ return(errors) }}
 {% endmacro %}

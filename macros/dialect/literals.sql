@@ -1,14 +1,25 @@
-{# A string constant. Everything that users write, other than SQL expressions, reaches SQL through here. #}
+{# A string constant. Everything that users write, other than SQL expressions, reaches SQL through here.
+   It is always on one line, since Jinja's `indent` would add spaces after any kind of line break. #}
 {% macro text(value) %}
     {{ return('null' if value is none else adapter.dispatch('text', 'bucketwise')(value | string)) }}
 {% endmacro %}
 
 {% macro duckdb__text(value) %}
-    {{ return("'" ~ value.replace("'", "''") ~ "'") }}
+    {% set sql = "'" ~ value.replace("'", "''") ~ "'" %}
+    {{ return(sql if value.isprintable() else 'concat(' ~ bucketwise.spell_line_breaks(sql, "', chr({}), '") ~ ')') }}
 {% endmacro %}
 
 {% macro bigquery__text(value) %}
-    {{ return("'" ~ value.replace('\\', '\\\\').replace("'", "\\'").replace('\n', '\\n').replace('\r', '\\r') ~ "'") }}
+    {% set sql = "'" ~ value.replace('\\', '\\\\').replace("'", "\\'") ~ "'" %}
+    {{ return(sql if value.isprintable() else bucketwise.spell_line_breaks(sql, '\\u{:04x}')) }}
+{% endmacro %}
+
+{% macro spell_line_breaks(sql, spelling) %}
+    {% set spellings = {} %}
+    {% for code in [10, 11, 12, 13, 28, 29, 30, 133, 8232, 8233] %}
+        {% do spellings.update({code: spelling.format(code)}) %}
+    {% endfor %}
+    {{ return(sql.translate(spellings)) }}
 {% endmacro %}
 
 
@@ -47,7 +58,7 @@ where false
 unnest(array<struct<
     {%- for name, kind in columns.items() %}{{ name }} {{ bucketwise.type_of(kind) }}{{ ', ' if not loop.last }}{% endfor -%}
 >>[
-    {{ tuples | join(',\n    ') }}
+    struct{{ tuples | join(',\n    struct') }}
 ])
 {%- endmacro %}
 

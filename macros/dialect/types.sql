@@ -16,8 +16,7 @@
 {% macro column_kinds(query) %}
     {% set patterns = adapter.dispatch('type_patterns', 'bucketwise')() %}
     {% set known, kinds = {}, [] %}
-    {% for column in adapter.get_column_schema_from_query(query) %}
-        {% set name = column.dtype | lower %}
+    {% for name in adapter.dispatch('column_types', 'bucketwise')(query) | map('lower') %}
         {% if name not in known %}
             {% for kind, pattern in patterns.items() if modules.re.fullmatch(pattern, name) %}
                 {% do known.setdefault(name, kind) %}
@@ -26,6 +25,15 @@
         {% do kinds.append(known.setdefault(name, 'other')) %}
     {% endfor %}
     {{ return(kinds) }}
+{% endmacro %}
+
+{% macro duckdb__column_types(query) %}
+    {{ return(adapter.get_column_schema_from_query(query) | map(attribute='dtype') | list) }}
+{% endmacro %}
+
+{# The other method would list each field of a struct as a column. #}
+{% macro bigquery__column_types(query) %}
+    {{ return(adapter.get_columns_in_select_sql(query) | map(attribute='data_type') | list) }}
 {% endmacro %}
 
 {% macro duckdb__type_patterns() %}
@@ -51,5 +59,18 @@
         'date': 'date',
         'unzoned': 'datetime',
         'zoned': 'timestamp',
+        'nested': '(struct|array).*|json',
     }) }}
 {% endmacro %}
+
+
+{# An id of unknown type as text: 42, 42.0 and '42' all give '42', while the text '1.0' stays as it is. #}
+{% macro id_as_text(sql) %}
+    {{ return(adapter.dispatch('id_as_text', 'bucketwise')(sql)) }}
+{% endmacro %}
+
+{% macro duckdb__id_as_text(sql) -%}
+    regexp_replace(cast({{ sql }} as varchar), if(typeof({{ sql }}) similar to 'DOUBLE|FLOAT|DECIMAL.*', '\.0+$', '^$'), '')
+{%- endmacro %}
+
+{% macro bigquery__id_as_text(sql) %}cast({{ sql }} as string){% endmacro %}

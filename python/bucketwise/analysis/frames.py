@@ -19,7 +19,7 @@ def read(frame: Any, columns: Sequence[str], where: str, *, distinct: bool = Fal
     if engine == "pyspark":
         # Through pandas, an integer column with a NULL would turn into floats.
         return pa.Table.from_pylist([row.asDict() for row in rows.collect()])
-    return pa.table(rows)
+    return rows.to_arrow_table()
 
 
 def write(session: Any, batches: pa.RecordBatchReader) -> Any:
