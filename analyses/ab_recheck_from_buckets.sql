@@ -15,7 +15,7 @@ with buckets as (
         nullif(avg(denominator) over arm, 0) as mean_denominator
     from {{ ref('ab_buckets') }}
     -- Empty buckets add no degrees of freedom.
-    where {{ wanted }} and (numerator != 0 or denominator != 0)
+    where {{ wanted }} and (numerator <> 0 or denominator <> 0)
     window arm as (partition by variant)
 ),
 

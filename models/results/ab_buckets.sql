@@ -1,28 +1,37 @@
 {#- No window function here, so that a filter on the date or on is_latest applies before anything is summed. -#}
 {%- set width = bucketwise.block_width() -%}
 
-with results as (
-    select published.experiment, published.last_day, stored.*
-    from ({{ bucketwise.published() }}) as published
-    inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as stored
-        on published.computation_id = stored.computation_id
-    where stored.kind = 'result'
+with published as (
+    {{ bucketwise.published() }}
 ),
 
 -- Control has no result rows of its own, so each row stands for both its arms.
+sides as (
+    select true as is_control
+    union all
+    select false as is_control
+),
+
+buckets as (
+    {{ bucketwise.integers(0, 199) }}
+),
+
 arms as (
     select distinct
-        results.experiment,
-        if(sides.n = 0, results.control, results.variant) as variant,
+        published.experiment,
+        if(sides.is_control, results.control, results.variant) as variant,
         results.dimension,
         results.dimension_value,
         results.day,
-        results.day = results.last_day as is_latest,
+        results.day = published.last_day as is_latest,
         results.computation_id,
         results.slice,
-        if(sides.n = 0, 0, results.arm) as arm
-    from results
-    cross join ({{ bucketwise.integers(0, 1) }}) as sides
+        if(sides.is_control, 0, results.arm) as arm
+    from published
+    inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as results
+        on published.computation_id = results.computation_id
+    cross join sides
+    where results.kind = 'result'
 ),
 
 totals as (
@@ -34,7 +43,7 @@ totals as (
         sum(sums.sum_{{ n }}) as sum_{{ n }}{{ ',' if not loop.last }}
         {%- endfor %}
     from arms
-    cross join ({{ bucketwise.integers(0, 199) }}) as buckets
+    cross join buckets
     left join {{ bucketwise.public_ref('ab_bucket_sums') }} as sums
         on
             arms.computation_id = sums.computation_id
@@ -65,7 +74,9 @@ select
     {%- set position = 'layout.' ~ measure ~ '_column - totals.block * ' ~ width %}
     cast(sum(case
         when {{ position }} between 0 and {{ width - 1 }} then coalesce(case {{ position }}
-            {% for n in range(width) %}when {{ n }} then totals.sum_{{ n }} {% endfor -%}
+            {%- for n in range(width) %}
+            when {{ n }} then totals.sum_{{ n }}
+            {%- endfor %}
         end, 0)
         when layout.{{ measure }}_column is not null then 0
     end) as {{ bucketwise.type_of('integer' if measure == 'units' else 'float') }}) as {{ measure }}{{ ',' if not loop.last }}
@@ -75,5 +86,5 @@ inner join sliced_metrics
     on totals.computation_id = sliced_metrics.computation_id and totals.slice = sliced_metrics.slice
 inner join {{ bucketwise.public_ref('ab_layout') }} as layout
     on sliced_metrics.computation_id = layout.computation_id and sliced_metrics.metric = layout.metric
-where layout.kind != 'formula'
+where layout.kind <> 'formula'
 group by all

@@ -1,5 +1,9 @@
 -- Each experiment is listed once, with a known decision if it has results, and with the units that were bucketed.
-with bucketed as (
+with published as (
+    {{ bucketwise.published() }}
+),
+
+bucketed as (
     select computation_id, sum(sum_0) as units
     from {{ ref('ab_bucket_sums') }}
     where computation_id in (select computation_id from {{ ref('ab_statistics') }}) and block = 0 and slice = 0 and arm >= 0
@@ -8,7 +12,7 @@ with bucketed as (
 
 select experiments.experiment
 from {{ ref('ab_experiments') }} as experiments
-left join ({{ bucketwise.published() }}) as published
+left join published
     on experiments.experiment = published.experiment
 left join bucketed
     on published.computation_id = bucketed.computation_id
@@ -18,4 +22,4 @@ group by experiments.experiment
 having
     count(*) > 1
     or max(experiments.as_of_date is not null and decisions.name is null)
-    or max(experiments.units != bucketed.units)
+    or max(experiments.units <> bucketed.units)

@@ -6,7 +6,7 @@ select health.experiment, health.check_name, health.subject, health.detail
 from {{ ref('ab_health') }} as health
 inner join {{ ref('ab_plan') }} as planned
     on health.experiment = planned.experiment
-where health.is_latest and health.status = 'fail' and planned.action != 'frozen'
+where health.is_latest and health.status = 'fail' and planned.action <> 'frozen'
 {%- endset %}
 
 {#- dbt itself prints only the number of failing rows. -#}

@@ -13,6 +13,8 @@ from bucketwise.analysis.wording import counted, listed
 
 # Rows that arrive at random stay away by chance, where this many are expected, less than once in a thousand times.
 TELLING_ROWS = 7
+# A false alarm at the end passes when rows resume. One in the past would stay for good, so it takes more evidence.
+TELLING_ROWS_ONCE_RESUMED = 10
 RECENT_DAYS = 14
 # How much sooner than usual the last day's rows may stop.
 TOLERATED_SILENCE_SECONDS = 2 * 3600
@@ -36,9 +38,7 @@ def data_gaps(experiment: Experiment) -> tuple[list[Check], bool]:
             tables.setdefault((row.kind, row.subject), {})[row.day] = row
     essential = {fact for metric in experiment.metrics.values() if metric.decides for fact in metric.details["facts"]}
     # A loader that stopped before the first day read leaves no days to compare with.
-    is_complete = essential <= {row.subject for row in experiment.coverage if row.kind == "fact"} and any(
-        row.kind == "assignment" for row in experiment.coverage
-    )
+    is_complete = essential <= {row.subject for row in experiment.coverage if row.kind == "fact"}
     checks = []
     for (kind, name), days in sorted(tables.items()):
         last_day = experiment.last_day
@@ -52,27 +52,31 @@ def data_gaps(experiment: Experiment) -> tuple[list[Check], bool]:
 
 
 def find_gaps(row_counts: dict[int, int], last_day: int) -> Iterator[Gap]:
-    """Days before the table's first are no gap, and one day of rows is a single load rather than a habit."""
-    if len(row_counts) < 2:
+    """Days before the table's first are no gap. A single day's load, or a handful of rows, shows no habit."""
+    if len(row_counts) < 2 or sum(row_counts.values()) < TELLING_ROWS:
         return
     span = range(min(row_counts), last_day + 1)
     silences = [list(days) for has_rows, days in groupby(span, row_counts.__contains__) if not has_rows]
-    # A week of silence is no weekly pattern, so it says nothing about what is normal.
-    normal = {day: row_counts.get(day, 0) for day in span}
-    for day in (day for silence in silences if len(silence) >= 7 for day in silence):
-        del normal[day]
+    # A week of silence is no weekly pattern, so it is not taken as normal until it has been judged.
+    outages = {day for silence in silences if len(silence) >= 7 for day in silence}
     for silence in silences:
-        others = {day: count for day, count in normal.items() if day not in silence}
-        typical = median([count for day, count in others.items() if day < silence[0]][-RECENT_DAYS:])
-        is_weekend = [date_of(day).weekday() for day in silence] == WEEKEND and silence[-1] < last_day
-        expected = []
-        for day in silence:
-            same_weekday = [count for other, count in others.items() if (other - day) % 7 == 0]
-            expected.append(min(typical, median(same_weekday or [0 if is_weekend else typical])))
-        telling = np.flatnonzero(np.cumsum(expected) >= TELLING_ROWS)
-        if telling.size:
-            yield Gap(silence, silence[telling[0]])
-            normal = others
+        outages.update(silence)
+        normal = {day: row_counts.get(day, 0) for day in span if day not in outages}
+        has_resumed = silence[-1] < last_day
+        expected = np.cumsum(_expected_rows(normal, silence, has_resumed))
+        if expected[-1] >= (TELLING_ROWS_ONCE_RESUMED if has_resumed else TELLING_ROWS):
+            yield Gap(silence, silence[np.searchsorted(expected, TELLING_ROWS)])
+        else:
+            outages.difference_update(silence)
+
+
+def _expected_rows(normal: dict[int, int], silence: list[int], has_resumed: bool) -> list[float]:
+    """For each empty day, a typical recent day's rows, or that weekday's if it usually has fewer."""
+    typical = median([count for day, count in normal.items() if day < silence[0]][-RECENT_DAYS:])
+    # With no other weekend to go by, a table that is empty for exactly one is taken to rest at weekends.
+    if_unseen = 0 if has_resumed and [date_of(day).weekday() for day in silence] == WEEKEND else typical
+    weekdays = [[count for day, count in normal.items() if day % 7 == weekday] or [if_unseen] for weekday in range(7)]
+    return [min(typical, median(weekdays[day % 7])) for day in silence]
 
 
 def stops_early(days: dict[int, Coverage], last_day: int) -> bool:
@@ -80,8 +84,10 @@ def stops_early(days: dict[int, Coverage], last_day: int) -> bool:
     earlier = [days[day] for day in range(last_day - RECENT_DAYS, last_day) if day in days]
     if last_day not in days or not earlier:
         return False
-    week_before = [row.silent_seconds for row in earlier if (last_day - row.day) % 7 == 0]  # type: ignore[operator]
-    excess = days[last_day].silent_seconds - max([median(row.silent_seconds for row in earlier), *week_before])
+    usual = median(row.silent_seconds for row in earlier)
+    if last_day - 7 in days:  # Some weekdays close early.
+        usual = max(usual, days[last_day - 7].silent_seconds)
+    excess = days[last_day].silent_seconds - usual
     missing_rows = median(row.row_count for row in earlier) * excess / SECONDS_A_DAY
     return excess > TOLERATED_SILENCE_SECONDS and missing_rows >= TELLING_ROWS
 

@@ -41,8 +41,15 @@ class Evidence:
     def insights(self) -> list[Record]:
         subjects = list(self._subjects.values())
         found = stats.find_insights(list(self._history.values()), design(self._experiment))
-        found += stats.find_differing_slices(list(self._latest.values()))
+        # One odd slice makes the others differ from their rest too, so each dimension gives only its oddest.
+        slices = sorted(stats.find_differing_slices(list(self._latest.values())), key=_oddness)
+        found += {(one.comparison, subjects[one.comparison][one.slice].slice.slicing): one for one in slices}.values()
         return [_record(self._experiment, subjects[one.comparison][one.slice], one) for one in found]
+
+
+def _oddness(insight: stats.Insight) -> tuple[float, float]:
+    """A dimension with two values has two equal gaps; the slice with the larger lift then tells the story."""
+    return round(abs(insight.lift - insight.other_lift), 9), abs(insight.lift)
 
 
 def _map_arrays(function: Any, first: Any, *others: Any) -> Any:

@@ -9,22 +9,21 @@ import pyarrow as pa
 
 from bucketwise import stats
 from bucketwise.analysis import frames
-from bucketwise.analysis.balance import dimension_balance, pre_period_balance
-from bucketwise.analysis.checks import FAIL, STATUSES, Check, check_batch
+from bucketwise.analysis.batches import BATCH_VALUES, read_sums
+from bucketwise.analysis.checks import FAIL, STATUSES, check_batch
 from bucketwise.analysis.comparisons import Subject, applicable, comparison, design, sample
 from bucketwise.analysis.decision import decide, latest_cases
-from bucketwise.analysis.experiment import WHOLE, Experiment, Tables, read_experiments
-from bucketwise.analysis.gaps import data_gaps
-from bucketwise.analysis.health import population_checks
+from bucketwise.analysis.experiment import Experiment, Tables, read_experiments
+from bucketwise.analysis.health import Examination
 from bucketwise.analysis.insights import Evidence
 from bucketwise.analysis.results import Results, day_alone, result_batches
-from bucketwise.analysis.sums import BATCH_ROWS, UNITS, Sums, read_sums
+from bucketwise.analysis.sums import Sums
 from bucketwise.analysis.table import SCHEMA, record_batch
 
 
-def analyse(session: Any, tables: Tables, batch_rows: int = BATCH_ROWS) -> Any:
+def analyse(session: Any, tables: Tables, batch_values: int = BATCH_VALUES) -> Any:
     """The frame that the Python model returns."""
-    parts = read_sums(tables.bucket_sums, read_experiments(tables), batch_rows)
+    parts = read_sums(tables.bucket_sums, read_experiments(tables), batch_values)
     batches = chain.from_iterable(
         Analysis(experiment).batches(own_parts)
         for experiment, own_parts in groupby(parts, lambda sums: sums.experiment)
@@ -37,22 +36,19 @@ class Analysis:
 
     def __init__(self, experiment: Experiment) -> None:
         self._experiment = experiment
-        self._checks: list[Check] = []
-        self._units: list[np.ndarray] = []
         self._subjects: list[Subject] = []
         self._days_alone: list[np.ndarray] = []
         self._evidence = Evidence(experiment)
+        self._examination = Examination(experiment)
 
     def batches(self, parts: Iterable[Sums]) -> Iterator[pa.RecordBatch]:
         experiment = self._experiment
         results = self._results(parts)
-        units = np.concatenate(self._units, axis=1)
-        gaps, is_complete = data_gaps(experiment)
-        checks = [*self._checks, *dimension_balance(experiment, units), *gaps]
+        checks, units, is_complete = self._examination.health()
         is_invalid = next(check.status == FAIL for check in checks if check.name == "sample_ratio")
         decision = decide(experiment, latest_cases(experiment, results), checks)
         summary = {
-            "units": units[:, 0, -1].sum(),
+            "units": units,
             "status": STATUSES[max(check.status[-1] for check in checks)],
             "decision": decision.decision,
             "variant": decision.variant,
@@ -79,7 +75,6 @@ class Analysis:
     def _read(self, sums: Sums) -> Iterator[stats.Comparison]:
         """Lazily, so that a metric's arrays are still in the processor's cache when they are tested."""
         experiment = self._experiment
-        self._units.append(sums.daily(UNITS).cumsum(-1))
         for metric in experiment.shown_metrics:
             slices, picked = applicable(sums, metric)
             if not slices:
@@ -93,5 +88,4 @@ class Analysis:
                 if metric.decides:
                     self._evidence.keep(subjects, compared)
                 yield compared
-        if sums.slices[0] == WHOLE:
-            self._checks += [*population_checks(sums), *pre_period_balance(sums)]
+        self._examination.see(sums)

@@ -42,13 +42,11 @@ class Results:
 def day_alone(sums: Sums, metric: Metric, picked: Any) -> np.ndarray:
     """Each day's own mean and row count, over (those two, arm, slice, day); NaN where days do not stand alone."""
     if not metric.is_plain:
-        return np.full((2, len(sums.experiment.arms), len(sums.slices), len(sums.experiment.days)), np.nan)[
-            :, :, picked
-        ]
+        return np.full((2, *sums.shape), np.nan)[:, :, picked]
+    denominator = sums.daily(metric.denominator_column)
     if metric.kind == "quantile":
-        mean = sums.level(metric.numerator_column, "day_value")
+        mean = np.where(denominator > 0, sums.level(metric.numerator_column, "day_value"), np.nan)
     else:
-        denominator = sums.daily(metric.denominator_column)
         with np.errstate(all="ignore"):
             mean = sums.daily(metric.numerator_column) / (denominator.cumsum(-1) if metric.is_per_unit else denominator)
     return np.stack([mean, sums.daily(metric.rows_column)])[:, :, picked]

@@ -1,0 +1,173 @@
+"""Small experiments given unit by unit, and the tables that the SQL models would make of them."""
+
+import json
+from dataclasses import dataclass, field
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from bucketwise.analysis import Tables, analyse
+
+MONDAY = 20514  # 2026-03-02
+SUMS = [f"sum_{n}" for n in range(48)]
+
+
+def people(sizes, days=7, seed=0):
+    """Units with an arm, a bucket, a platform and the day on which they enter and do all that they do."""
+    rng = np.random.default_rng(seed)
+    arm = np.repeat(np.arange(len(sizes)), sizes)
+    return pd.DataFrame(
+        {
+            "arm": arm,
+            "bucket": rng.integers(0, 200, len(arm)),
+            "platform": rng.choice(["android", "ios", "web"], len(arm)),
+            "day": rng.integers(0, days, len(arm)),
+        }
+    )
+
+
+def amounts(units, lifts, seed=1):
+    """A value near 100 for each unit, raised by its arm's lift. A standard deviation of 20 hides a 2% margin."""
+    return np.random.default_rng(seed).normal(100, 20, len(units)) * (1 + np.array(lifts)[units.arm])
+
+
+@dataclass
+class PerUnit:
+    """A metric that sums one value for each unit."""
+
+    values: np.ndarray
+    role: str = "secondary"
+    direction: str = "increase"
+    margin: float | None = None
+    before: np.ndarray | None = None
+    fact: str = "events"
+
+
+@dataclass
+class World:
+    units: pd.DataFrame
+    metrics: dict[str, PerUnit] = field(default_factory=dict)
+    weights: tuple = (0.5, 0.5)
+    days: int = 7
+    settings: dict = field(default_factory=dict)
+    # Units left out, as (column, arm, day, how many).
+    left_out: list = field(default_factory=list)
+    # (kind, table): the rows on each day from the Monday two weeks before the start, or (rows, silent seconds).
+    coverage: dict = field(default_factory=dict)
+
+    def tables(self):
+        platforms = sorted(set(self.units.platform))
+        settings = {
+            "first_day": MONDAY,
+            "last_day": MONDAY + self.days - 1,
+            "planned_last_day": MONDAY + self.days - 1,
+            "stopped_day": None,
+            "enrol_last_day": None,
+            "has_ended": True,
+            "variants": [{"name": "abcd"[arm], "weight": weight} for arm, weight in enumerate(self.weights)],
+            "alpha": 0.05,
+            "power": 0.8,
+            "slicings": [{"name": name, "fact_dimensions": []} for name in ("all", "platform")],
+            "assignments": ["assignments"],
+        }
+        return {
+            "plan": [{"action": "compute", "settings": json.dumps(settings | self.settings)}],
+            "layout": [_layout(name, metric, 48 + 3 * n) for n, (name, metric) in enumerate(self.metrics.items())],
+            "slices": [
+                {"slice": number, "slicing": 1, "dimension": "platform", "dimension_value": platform}
+                for number, platform in enumerate(platforms, start=1)
+            ],
+            "cells": [{"arm": -1, "variant": "B"} for column, *_ in self.left_out if column == 2],
+            "coverage": list(self._coverage()),
+            "bucket_sums": self._sums(platforms),
+        }
+
+    def _coverage(self):
+        usual = {("fact", metric.fact): [100] * (14 + self.days) for metric in self.metrics.values()}
+        for (kind, subject), days in (usual | self.coverage).items():
+            for day, entry in enumerate(days, start=MONDAY - 14):
+                rows, silent = entry if isinstance(entry, tuple) else (entry, 60)
+                if rows:
+                    yield {"kind": kind, "subject": subject, "day": day, "row_count": rows, "silent_seconds": silent}
+
+    def _sums(self, platforms):
+        columns = [
+            column
+            for metric in self.metrics.values()
+            for column in (metric.values, metric.values != 0, 0 if metric.before is None else metric.before)
+        ]
+        blocks = [
+            self.units.assign(block=0, sum_0=self.units.get("is_entry", 1)),
+            self.units.assign(block=1, **dict(zip(SUMS, columns, strict=False))),
+        ]
+        rows = pd.concat(
+            [block.assign(slice=0) for block in blocks]
+            + [block.assign(slice=np.searchsorted(platforms, block.platform) + 1) for block in blocks]
+            + [
+                pd.DataFrame([{"slice": 0, "arm": arm, "day": day, "bucket": 0, "block": 0, SUMS[column]: count}])
+                for column, arm, day, count in self.left_out
+            ]
+        )
+        keys = ["slice", "arm", "day", "bucket", "block"]
+        rows = rows.reindex(columns=keys + SUMS).astype(dict.fromkeys(SUMS, float))
+        sums = rows.assign(day=rows.day + MONDAY).groupby(keys, as_index=False).sum(min_count=1)
+        return pa.Table.from_pandas(sums).to_pylist()
+
+
+def _layout(name, metric, column):
+    return {
+        "metric": name,
+        "role": metric.role,
+        "kind": "ratio",
+        "direction": metric.direction,
+        "margin": metric.margin,
+        "is_share": False,
+        "is_plain": True,
+        "details": json.dumps({"facts": [metric.fact], "dimensions": []}),
+        "numerator_column": column,
+        "denominator_column": 0,
+        "units_column": 0,
+        "rows_column": column + 1,
+        "pre_numerator_column": None if metric.before is None else column + 2,
+        "pre_denominator_column": None if metric.before is None else 0,
+    }
+
+
+def warehouse(*worlds):
+    """A connection and the tables, with computation ids counted from 1."""
+    connection = duckdb.connect()
+    # This world has a row in every table, and so gives each its columns. It is in no run.
+    template = World(
+        people([1, 1]), {"x": PerUnit(np.ones(2), margin=0.1, before=np.ones(2))}, left_out=[(2, -1, 0, 1)]
+    )
+    tables = [world.tables() for world in (template, *worlds)]
+    tables[0]["plan"][0]["action"] = "frozen"
+    relations = {
+        name: connection.from_arrow(
+            pa.Table.from_pylist([row | {"computation_id": id} for id, own in enumerate(tables) for row in own[name]])
+        )
+        for name in Tables._fields
+    }
+    relations["bucket_sums"] = relations["bucket_sums"].project(
+        f"* replace ({', '.join(f'cast({name} as double) as {name}' for name in SUMS)})"
+    )
+    return connection, Tables(**relations)
+
+
+def rows_of(*worlds, **options):
+    """ab_statistics, with days counted from the start."""
+    connection, tables = warehouse(*worlds)
+    statistics = analyse(connection, tables, **options).read_all()
+    rows = connection.from_arrow(statistics).df()
+    return rows.assign(day=rows.day - MONDAY)
+
+
+def summary(world):
+    return rows_of(world).query("kind == 'experiment'").squeeze()
+
+
+def history(world, check_name, subject="all"):
+    rows = rows_of(world)
+    return rows[(rows.check_name == check_name) & (rows.subject == subject)].set_index("day").sort_index()
