@@ -53,7 +53,7 @@ bucket_days as (
         {% set planned = dict(sum, is_first=sum.is_presence and finds_firsts) %}
         {% for role, parts in needs.items() %}
             {% set sql = parts[0] if parts | length == 1 else 'coalesce(' ~ parts | join(', 0) + coalesce(') ~ ', 0)' %}
-            {% set is_bare = modules.re.fullmatch('\w+', sql) and not sum.window and not sum.after %}
+            {% set is_bare = modules.re.fullmatch('[a-z0-9_]+', sql) and not sum.window and not sum.after %}
             {% set measure = measures.setdefault([sql, sum.window, sum.after, sum.within] | string, {
                 'name': sql ~ '_sum' if is_bare else 'measure_' ~ measures | length,
                 'sql': sql,
