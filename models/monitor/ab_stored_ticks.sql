@@ -1,0 +1,5 @@
+{% do bucketwise.table_relations() %}
+({{ bucketwise.literal_rows(bucketwise.tick_columns(), []) }})
+{%- for tick in (bucketwise.ticks() if execute else []) %}
+{{- bucketwise.part_separator() }}({{ bucketwise.tick_rows(tick) }})
+{%- endfor %}
