@@ -65,6 +65,13 @@ def test_no_facts_matched_from_the_first_unit_to_the_first_row(role, status):
     assert check.status.tolist() == ["ok", status, status, status, "ok", "ok", "ok"]
 
 
+def test_no_facts_matched_in_a_denominator():
+    world = World(people([50, 50]), {"x": PerUnit(np.ones(100), "primary", denominator_column=95)})
+    latest = history(world, "no_facts_matched", "x").iloc[-1]
+    assert (latest.status, latest.value) == ("fail", 100)
+    assert "the denominator of x" in latest.message
+
+
 def test_dimension_balance_is_scipys_test_and_names_the_slice():
     units = people([1500, 1500])
     units.loc[(units.arm == 1) & (units.index % 5 == 0), "platform"] = "ios"

@@ -43,6 +43,7 @@ class PerUnit:
     margin: float | None = None
     before: np.ndarray | None = None
     fact: str = "events"
+    denominator_column: int = 0
 
 
 @dataclass
@@ -127,7 +128,7 @@ def _layout(name, metric, column):
         "is_plain": True,
         "details": json.dumps({"facts": [metric.fact], "dimensions": []}),
         "numerator_column": column,
-        "denominator_column": 0,
+        "denominator_column": metric.denominator_column,
         "units_column": 0,
         "rows_column": column + 1,
         "pre_numerator_column": None if metric.before is None else column + 2,

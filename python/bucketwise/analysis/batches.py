@@ -59,7 +59,7 @@ def plan_batches(experiments: Sequence[Experiment], batch_values: int) -> Iterat
 
 def _read_batch(frame: Any, parts: Sequence[Part]) -> Iterator[Sums]:
     widths = _block_widths(part.experiment for part in parts)
-    tables = {}
+    tables: dict[int, dict[str, np.ndarray]] = {}
     for is_narrow in {width <= NARROW for width in widths.values()}:
         blocks = [block for block, width in widths.items() if (width <= NARROW) == is_narrow]
         tables |= dict.fromkeys(blocks, _read_blocks(frame, parts, blocks, max(widths[block] for block in blocks)))

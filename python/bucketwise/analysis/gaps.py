@@ -75,8 +75,8 @@ def _expected_rows(normal: dict[int, int], silence: list[int], has_resumed: bool
     typical = median([count for day, count in normal.items() if day < silence[0]][-RECENT_DAYS:])
     # With no other weekend to go by, a table that is empty for exactly one is taken to rest at weekends.
     if_unseen = 0 if has_resumed and [date_of(day).weekday() for day in silence] == WEEKEND else typical
-    weekdays = [[count for day, count in normal.items() if day % 7 == weekday] or [if_unseen] for weekday in range(7)]
-    return [min(typical, median(weekdays[day % 7])) for day in silence]
+    weekdays = [[count for day, count in normal.items() if day % 7 == weekday] for weekday in range(7)]
+    return [min(typical, median(weekdays[day % 7]) if weekdays[day % 7] else if_unseen) for day in silence]
 
 
 def stops_early(days: dict[int, Coverage], last_day: int) -> bool:

@@ -1,6 +1,6 @@
 """Checks on who was assigned and whether their facts were found. Every array is over days."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy.special import chdtrc
@@ -85,18 +85,23 @@ def unknown_variants(experiment: Experiment, unknown: np.ndarray) -> Check:
 def no_facts_matched(sums: Sums, metric: Metric) -> Check:
     """A formula is as empty as its emptiest operand."""
     operands = sums.experiment.inputs(metric)
+
+    def has_any(columns: Iterable[int]) -> np.ndarray:
+        return np.all([sums.daily(column)[:, 0].any(0).cumsum() for column in columns], axis=0)
+
     rows = np.min([_running_total(sums, operand.rows_column).sum(0) for operand in operands], axis=0)
-    has_units = np.all([_running_total(sums, operand.units_column).any(0) for operand in operands], axis=0)
+    has_units = has_any(operand.units_column for operand in operands)
+    has_denominator = has_any(operand.denominator_column for operand in operands)
 
     def detail(day: int) -> str:
         return (
-            f"No row of {listed(metric.details['facts'])} counts toward {metric.name} in any arm. Check that the fact "
-            "has the same unit ids as the assignments, that its rows come after them, and the observation's `where`."
+            f"No row of {listed(metric.details['facts'])} counts toward {'the denominator of ' if rows[day] else ''}"
+            f"{metric.name} in any arm. Check that the fact has the same unit ids as the assignments, "
+            "that its rows come after them, and the observation's `where`."
         )
 
-    return Check(
-        "no_facts_matched", metric.name, (FAIL if metric.decides else WARN) * (has_units & (rows == 0)), rows, detail
-    )
+    is_unmatched = has_units & ((rows == 0) | ~has_denominator)
+    return Check("no_facts_matched", metric.name, (FAIL if metric.decides else WARN) * is_unmatched, rows, detail)
 
 
 def _running_total(sums: Sums, column: int) -> np.ndarray:
