@@ -25,15 +25,24 @@
 {% endmacro %}
 
 
-{# Which experiment uses which layout. There can be very many, so each is a few numbers. #}
-{% macro layout_uses(run) %}
-    {% set numbers = dict(zip(run.layouts, range(run.layouts | length))) %}
-    {% set rows = [] %}
-    {% for experiment in run.experiments %}
-        {% for use in experiment.metrics %}
-            {% do rows.append([experiment.computation_id, numbers[(experiment.unit, use.metric)],
-                ['primary', 'guardrail', 'secondary', 'input'].index(use.role), use.margin]) %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(bucketwise.literal_rows({'computation_id': 'integer', 'layout': 'integer', 'role': 'integer', 'margin': 'float'}, rows)) }}
-{% endmacro %}
+{# Which experiment uses which layout. A row for each pair could be more text than a query may have, so an
+   experiment's `roles` has a letter for each layout: the initial of its role there, or a dash. #}
+{% macro layout_uses(run) -%}
+{%- set numbers = dict(zip(run.layouts, range(run.layouts | length))) %}
+{%- set roles, margins = [], [] %}
+{%- for experiment in run.experiments %}
+    {%- set letters = dict.fromkeys(numbers.values(), '-') %}
+    {%- for use in experiment.metrics %}
+        {%- set layout = numbers[(experiment.unit, use.metric)] %}
+        {%- do letters.update({layout: use.role[0]}) %}
+        {%- do margins.append([experiment.computation_id, layout, use.margin]) if use.margin is not none %}
+    {%- endfor %}
+    {%- do roles.append([experiment.computation_id, letters.values() | join]) %}
+{%- endfor -%}
+select computation_id, layout, substr(roles, layout + 1, 1) as role, margin
+from ({{ bucketwise.literal_rows({'computation_id': 'integer', 'roles': 'text'}, roles) }}) as lettered
+cross join (select layout from layouts) as numbers
+left join ({{ bucketwise.literal_rows({'computation_id': 'integer', 'layout': 'integer', 'margin': 'float'}, margins) }}) as margins
+    using (computation_id, layout)
+where substr(roles, layout + 1, 1) <> '-'
+{%- endmacro %}

@@ -10,7 +10,7 @@
 -- Quantile {{ pass.q }}{{ ', by fact dimensions' if pass.slicings }}
 with {{ bucketwise.counted_rows(run, pass, [measure]) }},
 
-series as (
+series_segments as (
     select distinct series, computation_id, slice, arm, last_day, {{ segment }}
     from {{ run.relations.slices }}
     where {{ 'row_slice <> 0' if pass.slicings else 'row_slice = 0' }} and computation_id in ({{ pass.ids | join(', ') }})
@@ -24,15 +24,15 @@ binned as (
     where amount is not null
 ),
 
-coarse as (
+coarse as ( -- computed once
     {{ bucketwise.histogram(segment, bucketwise.quotient('bin', 64) ~ ' * 64') | indent(4) }}
 ),
 
 series_days as (
     select spans.series, days.n as day
     from (
-        select series, min(coarse.day) as first_day, max(series.last_day) as last_day
-        from coarse inner join series using (series)
+        select series, min(coarse.day) as first_day, max(series_segments.last_day) as last_day
+        from coarse inner join series_segments using (series)
         group by series
     ) as spans
     cross join ({{ bucketwise.integers(run.first_day, run.last_day) }}) as days
@@ -71,7 +71,7 @@ targets as (
     group by series, day, target
 ),
 
-levels as (
+levels as ( -- computed once
     select
         series, day,
         min(case when target = 0 then amount end) as cut,
@@ -102,7 +102,7 @@ tallies as (
         count(case when binned.amount <= cuts.cut then 1 end) as rows_below,
         count(*) as row_count
     from binned
-    inner join series using ({{ segment }})
+    inner join series_segments using ({{ segment }})
     inner join cuts using (series, day)
     group by 1, 2, 3, 4
 ),
@@ -130,7 +130,7 @@ select
     computation_id, slice, arm, day, bucket, {{ pass.block }} as block,
     sum_0, sum_1, sum_2, sum_3, sum_4, sum_5, sum_6, sum_7{{ bucketwise.unused_sums(8) }}
 from figures
-inner join (select distinct series, computation_id, slice, arm from series) as names using (series)
+inner join (select distinct series, computation_id, slice, arm from series_segments) as names using (series)
 {%- endmacro %}
 
 
@@ -141,11 +141,11 @@ from (
     select {{ segment }}, day, {{ bin }} as bin, count(*) as row_count, min(amount) as lowest, max(amount) as highest
     from binned
     {%- if only_wanted %}
-    inner join (select distinct {{ segment }}, coarse_bin from wanted inner join series using (series)) as wanted_bins using ({{ segment }})
+    inner join (select distinct {{ segment }}, coarse_bin from wanted inner join series_segments using (series)) as wanted_bins using ({{ segment }})
     where {{ bucketwise.quotient('bin', 64) }} * 64 = coarse_bin
     {%- endif %}
     group by {{ range(1, segment.split(',') | length + 3) | join(', ') }}
 ) as by_segment
-inner join series using ({{ segment }})
+inner join series_segments using ({{ segment }})
 group by series, day, bin
 {%- endmacro %}

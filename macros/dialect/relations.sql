@@ -11,10 +11,3 @@
 {% macro bigquery__name_in_view(relation) %}
     {{ return(relation.render()) }}
 {% endmacro %}
-
-
-{# How ab_observations is kept. Every pass reads it. DuckDB reads the facts through a view as fast as it would read a
-   copy; BigQuery bills each read, so there the facts are read once, into a narrow table. #}
-{% macro observations_materialization() %}
-    {{ return('view' if target.type == 'duckdb' else 'table') }}
-{% endmacro %}

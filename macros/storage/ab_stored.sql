@@ -19,15 +19,9 @@
         {% endcall %}
     {% endif %}
 
-    {% for select in selects %}
-        {% call statement('main') %}
-            {% if not existing and loop.first %}
-                {{ create_table_as(false, relation, select) }}
-            {% else %}
-                insert into {{ relation }}
-                {{ select }}
-            {% endif %}
-        {% endcall %}
+    {% set creation = [] if existing else [create_table_as(false, relation, selects.pop(0))] %}
+    {% for sql in creation + bucketwise.inserts(relation, selects) %}
+        {% call statement('main') %}{{ sql }}{% endcall %}
     {% endfor %}
 
     {{ run_hooks(post_hooks, inside_transaction=true) }}
@@ -40,17 +34,19 @@
 {% endmaterialization %}
 
 
-{# The condition for the rows to delete, or none. #}
+{# The condition for the rows to delete, or none. It lists constants, so that other partitions are not read. #}
 {% macro superseded_computations() %}
     {% if not bucketwise.has_work() %}
         {{ return(none) }}
     {% endif %}
     {% set experiments = load_relation(bucketwise.own_relation('ab_stored_experiments')) %}
-    {{ return('computation_id not in ' ~ bucketwise.latest_ids(experiments) if experiments else 'true') }}
+    {% set ids = run_query('select distinct computation_id from ' ~ this
+        ~ (' where computation_id not in ' ~ bucketwise.latest_ids(experiments) if experiments else '')).columns[0].values() %}
+    {{ return('computation_id in (' ~ ids | join(', ') ~ ')' if ids else none) }}
 {% endmacro %}
 
 
-{# Joins selects into one valid query that `ab_stored` runs in parts, so that each has the memory to itself. #}
+{# Joins selects into one valid query that `ab_stored` runs in parts. #}
 {% macro part_separator() %}{{ return('\n\nunion all -- run as a statement of its own\n\n') }}{% endmacro %}
 
 

@@ -58,7 +58,7 @@
    The bare time column is compared with constants, which is what lets a warehouse skip partitions. #}
 {% macro table_filter(run, table, ranges) %}
     {% set kinds = run.kinds[table.relation] %}
-    {% set periods = [] %}
+    {% set periods, partitions = [], [] %}
     {% for first, last in bucketwise.merged_ranges(ranges) if table.timestamp %}
         {% set time, kind, bounds = bucketwise.column(table.timestamp), kinds[table.timestamp], [] %}
         {% for day in [first, last + 1] %}
@@ -68,12 +68,15 @@
         {% set period = [time ~ " >= '" ~ bounds[0] ~ "'", time ~ " < '" ~ bounds[1] ~ "'"] %}
         {% if table.partition_date %}
             {# The partition's date may be in another zone, or the day on which a late row was loaded. #}
-            {% do period.append(bucketwise.column(table.partition_date) ~ " between '" ~ bucketwise.iso_date(first - 1)
+            {% do partitions.append(bucketwise.column(table.partition_date) ~ " between '" ~ bucketwise.iso_date(first - 1)
                 ~ "' and '" ~ bucketwise.iso_date(last + 1 + bucketwise.definitions().late_days) ~ "'") %}
+            {% do period.append(partitions[-1]) %}
         {% endif %}
         {% do periods.append(period | join(' and ')) %}
     {% endfor %}
     {% set conditions = ['(' ~ periods | join(' or ') ~ ')'] if periods else [] %}
+    {# Partitions are pruned only by a condition on their column alone. #}
+    {% do conditions.append('(' ~ partitions | join(' or ') ~ ')') if partitions[1:] %}
     {% do conditions.append(bucketwise.as_condition(table.where, kinds[table.where])) if table.where %}
     {{ return(conditions | join(' and ') or 'true') }}
 {% endmacro %}

@@ -14,6 +14,10 @@
 {% macro as_text(expression, kind) %}
     {% set sql = bucketwise.column(expression) %}
     {% set text_sql = sql if kind == 'text' else 'cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('text') ~ ')' %}
+    {% if kind == 'decimal' %}
+        {# Some warehouses pad a decimal with zeros up to its scale. #}
+        {% set text_sql = 'regexp_replace(' ~ text_sql ~ ", '[.]0*$|([.][0-9]*[1-9])0+$', " ~ bucketwise.text('\\1') ~ ')' %}
+    {% endif %}
     {% if kind in ('float', 'decimal') %}
         {% set text_sql = 'case when ' ~ bucketwise.is_nan(sql) ~ ' then null'
             ~ ' when ' ~ sql ~ ' = floor(' ~ sql ~ ') and abs(' ~ sql ~ ') < 9e18'
@@ -38,13 +42,15 @@
 {%- endmacro %}
 
 
-{# NaN is how data frames write a missing number, so it is read as null. #}
+{# NaN is how data frames write a missing number, so it is read as null.
+   A number so large that its sums would overflow, which fails a query on some warehouses, is read as infinite. #}
 {% macro as_number(expression, kind) %}
     {% set sql = bucketwise.column(expression) %}
     {% if kind == 'boolean' %}
         {% set sql = 'cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('integer') ~ ')' %}
     {% elif kind == 'float' %}
-        {% set sql = 'case when not ' ~ bucketwise.is_nan(sql) ~ ' then ' ~ sql ~ ' end' %}
+        {% set sql = 'case when abs(' ~ sql ~ ') < 1e280 then ' ~ sql ~ ' when not ' ~ bucketwise.is_nan(sql)
+            ~ ' then ' ~ sql ~ " * cast('inf' as " ~ bucketwise.type_of('float') ~ ') end' %}
     {% endif %}
     {{ return('cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('float') ~ ')') }}
 {% endmacro %}

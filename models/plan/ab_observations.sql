@@ -1,4 +1,4 @@
-{{ config(materialized=bucketwise.observations_materialization()) }}
+{{ config(bucketwise.table_config('ab_observations')) }}
 -- depends_on: {{ ref('ab_metrics') }}
 {% do bucketwise.table_relations() %}
 {% if execute %}

@@ -1,4 +1,4 @@
-{{ config(materialized='ab_stored') }}
+{{ config(materialized='ab_stored', **bucketwise.table_config('ab_stored_statistics')) }}
 
 select *
 from {{ ref('ab_statistics').render() }}

@@ -1,3 +1,4 @@
+{{ config(bucketwise.table_config('ab_bucket_sums')) }}
 -- depends_on: {{ ref('ab_slices') }}, {{ ref('ab_segments') }}, {{ ref('ab_units') }}, {{ ref('ab_observations') }}
 {% set columns = dict.fromkeys(['computation_id', 'slice', 'arm', 'day', 'bucket', 'block'], 'integer') %}
 {%- for position in range(bucketwise.block_width()) %}

@@ -17,7 +17,7 @@ experiments as (
 select
     computation_id,
     metric,
-    case uses.role when 0 then 'primary' when 1 then 'guardrail' when 2 then 'secondary' else 'input' end as role,
+    case uses.role when 'p' then 'primary' when 'g' then 'guardrail' when 's' then 'secondary' else 'input' end as role,
     uses.margin,
     metrics.direction,
     metrics.kind,
