@@ -12,9 +12,7 @@ from harness import PACKAGE, Project
 from install.pages import blocks, file_of
 
 # 1,000 users an arm, of whom 100 and 200 spend 20.
-USERS = (
-    "select range as user_id, range % 2 as arm, timestamp '2026-03-02' + to_minutes(range * 9) as seen from range(2000)"
-)
+USERS = "select n as user_id, n % 2 as arm, date '2026-03-02' + to_minutes(n * 10) as seen from range(2000) t(n)"
 MODELS = {
     "assignments": f"""
         select user_id, 'new_checkout' as experiment_id, ['control', 'one_page'][arm + 1] as variant,

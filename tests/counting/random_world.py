@@ -1,0 +1,268 @@
+"""Draws a project at random: dirty tables, metrics that mix every key, and experiments with awkward dates."""
+
+import math
+import random
+from datetime import date, datetime, timedelta, timezone
+
+from counting.reference import DAY, World, as_utc
+
+# Each first day is shortly before a clock change, but for the zone that is off the hour.
+CALENDARS = [
+    ("America/New_York", date(2026, 3, 5)),
+    ("Europe/Berlin", date(2026, 10, 22)),
+    ("Asia/Kathmandu", date(2026, 12, 28)),
+    ("America/Santiago", date(2026, 9, 3)),
+]
+DAYS, USERS, SELLERS = 7, 240, 70
+EXPRESSIONS = {
+    "not is_staff": lambda row: row["is_staff"] is False,
+    "upper(country_code)": lambda row: row["country_code"] and row["country_code"].upper(),
+    "kind = 'view'": lambda row: row["kind"] == "view",
+    "kind = 'click' or kind = 'tap'": lambda row: row["kind"] in ("click", "tap"),
+    "status <> 'void'": lambda row: row["status"] not in ("void", None),
+    "amount - 5": lambda row: None if row["amount"] is None else row["amount"] - 5,
+    "minutes > 20": lambda row: None if row["minutes"] is None else row["minutes"] > 20,
+}
+OBSERVATIONS = [
+    {"name": "views", "fact": "events", "where": "kind = 'view'"},
+    {"name": "clicks", "fact": "events", "where": "kind = 'click' or kind = 'tap'"},
+    {"name": "latency", "fact": "events", "value": "latency"},
+    {"name": "orders", "fact": "orders"},
+    {"name": "revenue", "fact": "orders", "value": "amount"},
+    {"name": "margin", "fact": "orders", "value": "amount - 5", "where": "is_paid"},
+    {"name": "minutes", "fact": "usage", "value": "minutes"},
+    {"name": "long_days", "fact": "usage", "value": "minutes > 20"},
+    {"name": "score", "fact": "survey", "value": "score"},
+]
+BY_DATE = {"minutes", "long_days"}  # their windows must be whole days, and no timed step can follow them
+MEASURED = ["latency", "revenue", "margin", "minutes"]
+TWO_SIDED = ["views", "clicks", "latency", "orders", "revenue", "margin"]
+ASSIGNMENT = {
+    "unit_id": "id",
+    "experiment": "test",
+    "variant": "arm",
+    "dimensions": ["platform", "city", {"name": "country", "value": "upper(country_code)"}],
+}
+ASSIGNMENTS = [
+    {"source": ["raw", "exposures"], "unit": "user", "timestamp": "at", "where": "not is_staff", **ASSIGNMENT},
+    {"source": ["raw", "mailings"], "unit": "user", "timestamp": "at", **ASSIGNMENT},
+    {"source": ["raw", "roster"], "unit": "user", **ASSIGNMENT},
+    {"source": ["raw", "seller_exposures"], "unit": "seller", "timestamp": "at", **ASSIGNMENT},
+]
+BOTH_UNITS, USER = {"user": "user_id", "seller": "seller_id"}, {"user": "user_id"}
+FACTS = [
+    {"name": "events", "timestamp": "at", "units": BOTH_UNITS, "dimensions": ["category", "page", "platform"]},
+    {"name": "orders", "timestamp": "at", "units": BOTH_UNITS, "dimensions": ["category"], "where": "status <> 'void'"},
+    {"name": "usage", "timestamp": "at", "units": USER, "dimensions": ["category"]},
+    {"name": "survey", "units": USER},
+]
+
+
+class Draw(random.Random):
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.zone, self.first_day = CALENDARS[seed % len(CALENDARS)]
+        self.origin = datetime.combine(self.first_day, datetime.min.time())
+
+    def or_null(self, value, share=0.05):
+        return None if self.random() < share else value
+
+    def moment(self, first=-4, last=DAYS + 1):
+        """Mostly on a coarse grid, so that rows tie with each other and with the edges of windows and days."""
+        if self.random() < 0.01:
+            return datetime(2099, 1, 1)
+        at = self.origin + timedelta(hours=self.randrange(first * 24, last * 24, self.choice([1, 6])))
+        return at + timedelta(microseconds=self.choice([0, 0, 0, -1, 1, self.randrange(3_600_000_000)]))
+
+    def local(self, day):
+        """A date, or a time on that date."""
+        if self.random() < 0.5:
+            return self.first_day + day * DAY
+        return self.origin + timedelta(days=day, hours=self.choice([6, 12, 18]), minutes=self.choice([0, 30]))
+
+    def assignments(self, ids, keys, as_id, as_time):
+        rows = []
+        for unit in ids:
+            for key in keys:
+                arm = self.choice(["a", "b", "c"] if key == "three_arms" else ["a", "b"])
+                for _ in range(self.choice([0, 1, 1, 2, 3])):
+                    at = self.moment(-2, DAYS - 1)
+                    # Which of two tied rows wins is open, so the platform changes only where rows cannot tie.
+                    device = random.Random(f"{unit} {at}" if unit < USERS - 40 else unit)
+                    rows.append({
+                        "id": self.or_null(as_id(unit), 0.02),
+                        "test": key,
+                        "arm": self.choices([arm, "a", "stray", None], [94, 2, 2, 2])[0],
+                        "platform": device.choice(["web", "ios", "ios", None]),
+                        "country_code": ["de", "DE", "us", None][unit % 4],
+                        "city": unit % 71 or None,
+                        "is_staff": self.or_null(self.random() < 0.05),
+                        "at": as_time and self.or_null(as_time(at), 0.01),
+                    })  # fmt: skip
+        return rows
+
+    def facts(self, count, as_id, as_time, columns):
+        rows = [
+            {
+                "user_id": self.or_null(as_id(self.randrange(USERS + 10))),
+                "seller_id": self.or_null(as_id(self.randrange(SELLERS + 3))),
+                "session": self.or_null(as_id(self.randrange(3))),
+                "category": self.or_null(self.choice(["cars", "cars", "toys"]), 0.15),
+                "at": self.or_null(as_time(self.moment()), 0.01),
+                **columns(),
+            }
+            for _ in range(count)
+        ]
+        return rows + self.sample(rows, count // 20)
+
+    def number(self, low, high):
+        """In quarters, so that sums are exact in any order."""
+        return self.choices([self.randrange(4 * low, 4 * high) / 4, 0.0, math.nan, None], [85, 5, 5, 5])[0]
+
+    def tables(self):
+        def zoned(at):
+            return as_utc(at).astimezone(timezone(timedelta(hours=-3)))
+
+        def unzoned(at):
+            return at
+
+        def event():
+            page = f"p{int(self.triangular(0, 62, 0))}"
+            kind = self.or_null(self.choice(["view", "view", "click", "tap"]))
+            return {"kind": kind, "latency": self.number(-20, 300), "page": self.or_null(page), "platform": "tv"}
+
+        def order():
+            amount = self.choice([30.0, -30.0, self.number(-10, 90), self.number(0, 90)])
+            status = self.or_null(self.choice(["new", "new", "new", "void"]))
+            return {"amount": amount, "status": status, "is_paid": self.or_null(self.random() < 0.8)}
+
+        ids = iter(self.sample([int, str, float] * 3, 9))
+        times = iter(self.sample([zoned, unzoned], 2) * 2)
+        keys = ["three_arms", "ramp", "enrolment"]
+        return {
+            "exposures": self.assignments(range(USERS - 30), keys, next(ids), next(times)),
+            "mailings": self.assignments(range(USERS - 40, USERS - 10), keys, next(ids), datetime.date),
+            "roster": self.assignments(range(USERS - 10, USERS), keys, next(ids), None),
+            "seller_exposures": self.assignments(range(SELLERS), ["sellers", "ramp"], next(ids), next(times)),
+            "events": self.facts(4000, next(ids), next(times), event),
+            "orders": self.facts(1600, next(ids), next(times), order),
+            "usage": self.facts(1000, next(ids), datetime.date, lambda: {"minutes": self.or_null(self.randrange(40))}),
+            "survey": self.facts(200, next(ids), unzoned, lambda: {"score": self.number(-2, 6)}),
+        }
+
+    def window(self, names):
+        whole_days = [{"to": "1d"}, {"from": "1d", "to": "2d"}]
+        return self.choice(
+            whole_days if BY_DATE & set(names) else [*whole_days, {"to": "360m"}, {"from": "6h", "to": "54h"}]
+        )
+
+    def term(self, names):
+        term = {"sum": self.sample(names, self.choice([1, 1, 1, 2]))}
+        if self.random() < 0.35:
+            term["groupby"] = self.choice([["session"], ["ab_date"], ["session", "ab_date"], ["category", "session"]])
+        if self.random() < 0.35:
+            term.update(self.choice([{"threshold": 0}, {"threshold": 2}, {"at_least": 2}, {"at_least": 30}]))
+        if self.random() < 0.3:
+            term["window"] = self.window(names)
+        if self.random() < 0.25:
+            unfit = {*term["sum"], *([] if BY_DATE.issuperset(term["sum"]) else BY_DATE)}
+            term["after"] = self.choice([name for name in names if name not in unfit])
+            if self.random() < 0.5:
+                term["within"] = "1d" if BY_DATE & set(names) else self.choice(["6h", "1d"])
+        is_share = "groupby" not in term and term.keys() & {"threshold", "at_least"}
+        if self.random() < 0.25 and not is_share:
+            term["cap"] = self.choice([2, 40.5, "p90", "p50"])
+        return term
+
+    def metric(self, name, names):
+        if self.random() < 0.15:
+            quantile = {
+                "of": self.choice([name for name in names if name in MEASURED]),
+                "q": self.choice([0.1, 0.5, 0.9]),
+            }
+            return {
+                "name": name,
+                "quantile": quantile | ({"window": self.window(names)} if self.random() < 0.3 else {}),
+            }
+        sides = ["numerator", "denominator"][: self.choice([1, 2])]
+        return {"name": name, **{side: self.term(names) for side in sides}}
+
+    def experiments(self, for_users, for_both):
+        def block(name, metrics, arms="ab", **settings):
+            return {
+                "name": name,
+                "key": name,
+                "unit": "user",
+                "variants": [{"name": arm, "weight": 1} for arm in arms],
+                "secondary": [metric["name"] for metric in metrics],
+                "dimensions": [],
+                "cuped_days": self.choice([2, 3]),
+                **settings,
+            }
+
+        def some(count):
+            return self.sample(for_users + for_both, count)
+
+        def over_slices(count):
+            return for_both[:3] + self.sample(for_users, count)
+
+        ramp_up = self.origin + timedelta(days=3, hours=12)
+        return [
+            block("three_arms", for_users + for_both, "abc", start=self.local(0), dimensions=["platform"]),
+            block("small_stage", over_slices(2), key="ramp", start=self.local(0), end=ramp_up, dimensions=["page"]),
+            block(
+                "large_stage",
+                some(8),
+                key="ramp",
+                start=ramp_up,
+                end=self.local(DAYS + 3),
+                dimensions=["category", ["category", "country"]],
+            ),
+            block(
+                "enrolment",
+                some(6),
+                enrol_from=self.local(-1),
+                start=self.local(1),
+                enrol_until=self.local(3),
+                stopped=self.local(5),
+                end=self.local(DAYS + 3),
+                dimensions=["city", ["platform", "country"], "category"],
+            ),
+            block(
+                "sellers",
+                for_both,
+                unit="seller",
+                start=self.local(1),
+                end=self.local(5),
+                cuped_days=self.choice([0, 3]),
+                dimensions=["country", ["platform", "category"]],
+            ),
+        ]
+
+
+def random_world(seed: int) -> World:
+    draw = Draw(seed)
+    timed = [*TWO_SIDED, *sorted(BY_DATE)]
+    sessions = {"sum": ["score", "views"], "groupby": ["session"]}
+    for_users = [
+        {"name": "score_per_user", "numerator": {"sum": ["score"]}},
+        {"name": "median_score", "quantile": {"of": "score", "q": 0.5}},
+        {"name": "content", "numerator": {"sum": ["score", "orders"], "at_least": 3, "window": {"to": "1d"}}},
+        {"name": "score_per_session", "numerator": {"sum": ["score"], "cap": "p90"}, "denominator": sessions},
+        {"name": "minutes_and_margin", "numerator": {"sum": ["minutes", "margin"]}},
+        *(draw.metric(f"user_{n}", timed) for n in range(19)),
+    ]
+    for_both = [
+        {"name": "click_rate", "numerator": {"sum": ["clicks"]}, "denominator": {"sum": ["views"]}},
+        {"name": "latency_p90", "quantile": {"of": "latency", "q": 0.9}},
+        {"name": "viewed", "numerator": {"sum": ["views"], "threshold": 0}},
+        *(draw.metric(f"both_{n}", TWO_SIDED) for n in range(13)),
+    ]
+    variables = {
+        "ab_assignments": ASSIGNMENTS,
+        "ab_facts": [{"source": ["raw", fact["name"]], **fact} for fact in FACTS],
+        "ab_timezone": draw.zone,
+        "ab_now": draw.origin + timedelta(days=DAYS, hours=9),
+    }
+    experiments = draw.experiments(for_users, for_both)
+    return World(variables, OBSERVATIONS, for_users + for_both, experiments, draw.tables(), EXPRESSIONS)

@@ -1,0 +1,298 @@
+"""The metric language computed the slow, obvious way: unit by unit, from scratch for every day.
+
+It shares no code with the package. Definitions are taken as YAML gives them, in their long spelling.
+"""
+
+import hashlib
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+DAY, INSTANT = timedelta(days=1), timedelta(microseconds=1)
+NEVER = datetime(9999, 1, 1, tzinfo=timezone.utc)
+LARGEST_VALUES = 50
+
+
+@dataclass
+class World:
+    """A project's vars, definitions and data."""
+
+    vars: dict
+    observations: list[dict]
+    metrics: list[dict]
+    experiments: list[dict]
+    tables: dict[str, list[dict]]
+    expressions: dict[str, Callable]  # each SQL expression in use, in Python
+
+    def read(self, expression, row):
+        return self.expressions[expression](row) if expression in self.expressions else row[expression]
+
+    def passes(self, definition, row):
+        return "where" not in definition or self.read(definition["where"], row)
+
+    def rows(self, table):
+        return [row for row in self.tables[table["source"][1]] if self.passes(table, row)]
+
+    def dimensions(self, table, row):
+        named = [d if isinstance(d, dict) else {"name": d, "value": d} for d in table.get("dimensions", [])]
+        texts = {d["name"]: as_text(self.read(d["value"], row)) for d in named}
+        return {name: "(none)" if text is None else text for name, text in texts.items()}
+
+    def day_of(self, moment):
+        return moment.astimezone(ZoneInfo(self.vars["ab_timezone"])).date()
+
+    def begins(self, written):
+        """The moment at which a date or a local time begins."""
+        local = written if isinstance(written, datetime) else datetime.combine(written, time())
+        return local.replace(tzinfo=ZoneInfo(self.vars["ab_timezone"])).astimezone(timezone.utc)
+
+    def ends(self, written):
+        if written is None:
+            return NEVER
+        return self.begins(written if isinstance(written, datetime) else written + DAY)
+
+
+@dataclass
+class Row:
+    at: datetime
+    day: date
+    has_time: bool
+    value: float | None
+    dimensions: dict
+    columns: dict
+
+
+@dataclass
+class Unit:
+    variant: str
+    entry: datetime
+    entry_day: date
+    bucket: int
+    dimensions: dict
+    rows: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))  # by observation
+
+
+@dataclass
+class Slice:
+    dimension: str
+    value: str
+    units: list[Unit]
+    has_row: Callable[[Unit, Row], bool] = lambda unit, row: True
+    fact_dimensions: frozenset = frozenset()
+
+
+def as_text(value):
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return None if value is None else str(value)
+
+
+def as_utc(stored):
+    return stored.astimezone(timezone.utc) if stored.tzinfo else stored.replace(tzinfo=timezone.utc)
+
+
+def duration(text):
+    return timedelta(**{{"m": "minutes", "h": "hours", "d": "days"}[text[-1]]: int(text[:-1])})
+
+
+def bucket_of(experiment, unit_id):
+    return int(hashlib.md5(f"bucketwise:{experiment}:{unit_id}".encode()).hexdigest()[:8], 16) % 200
+
+
+def terms_of(metric):
+    if "quantile" in metric:
+        return [{"sum": [metric["quantile"]["of"]], **metric["quantile"]}]
+    return [metric[side] for side in ("numerator", "denominator") if side in metric]
+
+
+def observations_of(metric):
+    return {name for term in terms_of(metric) for name in [*term["sum"], term.get("after")] if name}
+
+
+def closes_after(metric):
+    windows = [term["window"] for term in terms_of(metric) if "window" in term]
+    return max((duration(window["to"]) for window in windows), default=INSTANT)
+
+
+def largest(counts):
+    return set(sorted(counts, key=lambda value: (-counts[value], value))[:LARGEST_VALUES])
+
+
+def key_of(term, row):
+    return tuple(row.day if name == "ab_date" else as_text(row.columns[name]) for name in term.get("groupby", []))
+
+
+def counted_rows(term, unit, part, since, until):
+    """The unit's rows that a term counts between two moments."""
+
+    def rows_of(observation):
+        return [row for row in unit.rows[observation] if since <= row.at < until and part.has_row(unit, row)]
+
+    def elapsed(row, moment, day):
+        return row.at - moment if row.has_time else row.day - day
+
+    rows = [row for observation in term["sum"] for row in rows_of(observation)]
+    if "window" in term:
+        opens, closes = duration(term["window"].get("from", "0d")), duration(term["window"]["to"])
+        rows = [row for row in rows if opens <= elapsed(row, unit.entry, unit.entry_day) < closes]
+    if "after" in term:
+        first = {key_of(term, row): row for row in sorted(rows_of(term["after"]), key=lambda row: row.at)[::-1]}
+        within = duration(term["within"]) if "within" in term else timedelta.max
+        anchored = [(row, first[key_of(term, row)]) for row in rows if key_of(term, row) in first]
+        rows = [row for row, anchor in anchored if timedelta() <= elapsed(row, anchor.at, anchor.day) < within]
+    return rows
+
+
+def unit_total(term, rows):
+    """A unit's total before any cap."""
+    if not term.keys() & {"groupby", "threshold", "at_least"}:
+        return sum(row.value or 0 for row in rows)
+    sums = defaultdict(float)
+    for row in rows:
+        sums[key_of(term, row)] += row.value or 0
+    totals = [total for key, total in sums.items() if None not in key]
+    if "at_least" in term:
+        return sum(total >= term["at_least"] for total in totals)
+    return sum(total > term.get("threshold", 0) for total in totals)
+
+
+class Experiment:
+    def __init__(self, world: World, block: dict):
+        self.world, self.block, self.name = world, block, block["name"]
+        self.variants = [variant["name"] for variant in block["variants"]]
+        self.metrics = [metric for metric in world.metrics if metric["name"] in block["secondary"]]
+        self.start = world.begins(block["start"])
+        last_midnight = world.begins(world.day_of(world.begins(world.vars["ab_now"])))
+        self.until = min(world.ends(block.get("end")), world.ends(block.get("stopped")), last_midnight)
+        first_day, last_day = world.day_of(self.start), world.day_of(self.until - INSTANT)
+        self.days = [first_day + n * DAY for n in range((last_day - first_day).days + 1)]
+
+        stages = [other for other in world.experiments if other["key"] == block["key"]]
+        earliest = min((stage.get("enrol_from", stage["start"]) for stage in stages), key=world.begins)
+        self.pre_period = world.begins(earliest - block["cuped_days"] * DAY), world.begins(earliest)
+
+        self.units, self.in_several_variants = {}, 0
+        self._enrol()
+        self._fact_rows = defaultdict(list)
+        self._observe()
+        self.whole = Slice("all", "all", list(self.units.values()))
+        self.slices = [self.whole, *(part for names in block["dimensions"] for part in self._slices(names))]
+
+    def _enrol(self):
+        world, assigned = self.world, defaultdict(list)
+        opens = world.begins(self.block.get("enrol_from", self.block["start"]))
+        for table in world.vars["ab_assignments"]:
+            for row in world.rows(table) if table["unit"] == self.block["unit"] else []:
+                unit_id, key, variant = (as_text(row[table[name]]) for name in ("unit_id", "experiment", "variant"))
+                at = row[table["timestamp"]] if "timestamp" in table else self.start
+                if None not in (unit_id, variant, at) and key == self.block["key"]:
+                    at = as_utc(at) if isinstance(at, datetime) else world.begins(at)
+                    if opens <= at < self.until:
+                        assigned[unit_id].append((at, variant, world.dimensions(table, row)))
+        for unit_id, rows in assigned.items():
+            at, variant, dimensions = min(rows, key=lambda row: row[0])
+            if at >= world.ends(self.block.get("enrol_until")):
+                continue
+            if len({row[1] for row in rows}) > 1:
+                self.in_several_variants += 1
+            elif variant in self.variants:
+                entry = max(at, self.start)
+                self.units[unit_id] = Unit(
+                    variant, entry, world.day_of(entry), bucket_of(self.name, unit_id), dimensions
+                )
+
+    def _observe(self):
+        world = self.world
+        used = {name for metric in self.metrics for name in observations_of(metric)}
+        for fact in world.vars["ab_facts"]:
+            observations = [o for o in world.observations if o["fact"] == fact["name"] and o["name"] in used]
+            for columns in world.rows(fact) if observations else []:
+                unit = self.units.get(as_text(columns[fact["units"][self.block["unit"]]]))
+                at = unit and (columns[fact["timestamp"]] if "timestamp" in fact else unit.entry)
+                if not at:
+                    continue
+                has_time = isinstance(at, datetime)
+                at = as_utc(at) if has_time else world.ends(at) - INSTANT
+                dimensions = world.dimensions(fact, columns)
+                if unit.entry <= at < self.until:
+                    self._fact_rows[fact["name"]].append({**dimensions, **unit.dimensions})
+                for observation in observations:
+                    if world.passes(observation, columns):
+                        value = world.read(observation["value"], columns) if "value" in observation else 1
+                        value = None if value is None or math.isnan(value) else float(value)
+                        row = Row(at, world.day_of(at), has_time, value, dimensions, columns)
+                        unit.rows[observation["name"]].append(row)
+
+    def _slices(self, names):
+        names = [names] if isinstance(names, str) else names
+        units = self.whole.units
+        of_units = [name for name in names if name in units[0].dimensions]
+        of_rows = frozenset(names) - set(of_units)
+        ranked = (
+            [row for rows in self._fact_rows.values() for row in rows] if of_rows else [u.dimensions for u in units]
+        )
+        counts = Counter(tuple(row[name] for name in names) for row in ranked if row.keys() >= set(names))
+        kept = largest(counts)
+
+        def values(unit, row=None):
+            found = tuple(unit.dimensions[name] if name in of_units else row.dimensions[name] for name in names)
+            return found if found in kept else None
+
+        for wanted in [*kept, None] if len(counts) > len(kept) else kept:
+            label = ", ".join(names), ", ".join(wanted) if wanted else "(other)"
+            if of_rows:
+                members = [u for u in units if all(u.dimensions[n] == wanted[names.index(n)] for n in of_units)]
+                yield Slice(*label, members, lambda unit, row, wanted=wanted: values(unit, row) == wanted, of_rows)
+            else:
+                yield Slice(*label, [unit for unit in units if values(unit) == wanted])
+
+    def slices_of(self, metric):
+        facts = {o["fact"] for o in self.world.observations if o["name"] in observations_of(metric)}
+        lists = [fact.get("dimensions", []) for fact in self.world.vars["ab_facts"] if fact["name"] in facts]
+        return [part for part in self.slices if all(part.fact_dimensions <= set(names) for names in lists)]
+
+    def end_of(self, day):
+        return min(self.world.ends(day), self.until)
+
+    def joined(self, metric, part, day):
+        latest_entry = self.end_of(day) - closes_after(metric)
+        return [unit for unit in part.units if unit.entry <= latest_entry]
+
+    def total(self, term, unit, part, day):
+        """A unit's total by the end of a day, before any cap. With no day, in the pre-period."""
+        if day:
+            return unit_total(term, counted_rows(term, unit, part, unit.entry, self.end_of(day)))
+        unwindowed = {key: value for key, value in term.items() if key != "window"}
+        return unit_total(term, counted_rows(unwindowed, unit, part, *self.pre_period))
+
+    def caps(self, metric, *, pre_period=False):
+        """The ceiling of each side. The pre-period has percentiles of its own."""
+        last_day = self.days[-1]
+
+        def cap(term):
+            if not isinstance(term.get("cap"), str):
+                return term.get("cap", math.inf)
+            units = self.joined(metric, self.whole, last_day)
+            totals = [self.total(term, unit, self.whole, None if pre_period else last_day) for unit in units]
+            nonzero = [total for total in totals if total]
+            return np.percentile(nonzero, float(term["cap"][1:])) if nonzero else math.inf
+
+        return [cap(term) for term in terms_of(metric)]
+
+    def buckets(self, metric, part, day, caps, *, pre_period=False):
+        """Units, numerator and denominator: an array of variant, those three, bucket."""
+        sums, terms = np.zeros((len(self.variants), 3, 200)), terms_of(metric)
+        for unit in self.joined(metric, part, day):
+            totals = [self.total(term, unit, part, None if pre_period else day) for term in terms]
+            sums[self.variants.index(unit.variant), :, unit.bucket] += [1, *map(min, totals, caps), 1][:3]
+        return sums
+
+    def rows(self, term, units, part, day):
+        """The rows that a term has counted by the end of a day."""
+        until = self.end_of(day)
+        return [row for unit in units for row in counted_rows(term, unit, part, unit.entry, until)]

@@ -1,0 +1,90 @@
+"""Finished results outlive their data and their definitions."""
+
+import pytest
+
+from runs.shop import ARMS, assert_same, editable_definitions
+
+
+def test_a_frozen_experiment_reads_no_table(shop, history):
+    lists, _ = editable_definitions()
+    shop.define(**{**lists, "experiments": lists["experiments"][:1]})
+    shop.query("drop schema raw cascade")
+    shop.run_on(16)
+    assert_same(shop.numbers("finished"), history.frozen)
+
+
+@pytest.mark.parametrize("table", ["orders", "assignments"])
+def test_results_survive_expiry_full_refresh_and_rebuild(shop, history, table):
+    live = shop.numbers("live")
+    shop.expire(table, before_day=6)
+    run = shop.run_on(16, "--full-refresh", ab_rebuild="all")
+    assert_same(shop.numbers("finished"), history.frozen)
+    assert_same(shop.numbers("live"), live)
+    for experiment in "finished", "live":
+        assert table in " ".join(shop.alarms(experiment, "data_gap").detail)
+        assert any(experiment in line and table in line for line in run.log.splitlines())
+
+
+def test_a_running_experiment_goes_on_once_lost_days_are_back(shop, history):
+    shop.expire("orders", before_day=6)
+    shop.run_on(16)
+    shop.arrive(16)
+    shop.run_on(16)
+    assert_same(shop.seen(), history.days[16].seen)
+
+
+def test_removed_yaml_comes_back_whole(shop, history):
+    shop.define()
+    shop.run_on(16)
+    assert all(rows.empty for rows in shop.seen().values())
+    shop.expire("orders", before_day=4)
+    shop.define(**editable_definitions()[0])
+    shop.run_on(16)
+    assert_same(shop.numbers("finished"), history.frozen)
+    assert shop.status("finished") == "frozen"
+
+
+def test_changed_metrics_leave_it_as_it_was(shop, history):
+    lists, entries = editable_definitions()
+    entries["metrics", "revenue"].update(name="sales", numerator="revenue")
+    entries["experiments", "live"]["primary"] = ["sales"]
+    lists["metrics"].remove(entries["metrics", "median_order"])
+    lists["metrics"] = [{"name": "added", "numerator": "orders", "sets": ["shop"]}, *lists["metrics"][::-1]]
+    shop.define(**lists)
+    shop.run_on(16)
+    assert_same(shop.numbers("finished"), history.frozen)
+    assert list(shop.alarms("finished", "stale_definition").status) == ["warn"]
+    assert set(shop.table("ab_results", experiment="live").metric) == {"sales", "added", "orders", "first_day_orders"}
+
+
+def test_only_a_setting_or_ab_rebuild_computes_it_again(shop, history):
+    def median():
+        return shop.table("ab_results", metric="median_order", dimension="all", is_latest=True)["mean"].item()
+
+    before = median()
+    shop.query("update raw.orders set amount = 2 * amount")
+    lists, entries = editable_definitions()
+    entries["experiments", "finished"].update(
+        end="2026-03-09 00:00", variants=[{"name": arm, "weight": 50} for arm in ARMS]
+    )
+    shop.define(exposure={"description": "Reworded"}, **lists)
+    shop.run_on(16, ab_rebuild=["live"])
+    assert_same(shop.numbers("finished"), history.frozen)
+
+    shop.run_on(16, ab_rebuild=["finished"])
+    assert median() == 2 * before
+
+    shop.query("update raw.orders set amount = 2 * amount")
+    entries["experiments", "finished"]["alpha"] = 0.1
+    shop.define(**lists)
+    shop.run_on(16)
+    assert (median(), shop.status("finished")) == (4 * before, "frozen")
+
+
+def test_an_earlier_clock_loses_nothing(shop, history):
+    for day in 1, 7:
+        shop.run_on(day)
+        assert_same(shop.numbers("finished"), history.frozen)
+    assert shop.table("ab_results", experiment="live").as_of_date.max().day == 6
+    shop.run_on(16)
+    assert_same(shop.seen(), history.days[16].seen)

@@ -1,0 +1,53 @@
+"""A build that cannot be right stops, says why, and changes nothing."""
+
+import bucketwise
+from runs.shop import assert_same, editable_definitions, march
+
+
+def every_table(shop):
+    names = shop.query("select table_name from information_schema.tables where table_type = 'BASE TABLE'").table_name
+    return {name: shop.table(name).to_csv() for name in names if name.startswith("ab_")}
+
+
+def test_bad_definitions_stop_the_build_before_any_table_changes(shop):
+    before = every_table(shop)
+    lists, entries = editable_definitions()
+    entries["metrics", "clicks"]["numerator"] = "clickz"
+    entries["experiments", "live"].update(end="2026-02-01", primry=["revenue"])
+    shop.define(**lists)
+    run = shop.dbt("run", ab_now=march(16))
+    assert not run.success
+    for part in "models/definitions.yml", "clickz", "primry", "`end`":
+        assert part in run.log
+    assert every_table(shop) == before
+
+
+def test_a_bad_column_is_named_with_its_observation_and_file(shop, history):
+    live = shop.numbers("live")
+    lists, entries = editable_definitions()
+    lists["observations"].append({"name": "tips", "fact": "orders", "value": "gratuity"})
+    entries["metrics", "first_day_orders"]["numerator"] = "tips"
+    shop.define(**lists)
+    run = shop.dbt("run", ab_now=march(16))
+    assert not run.success
+    for part in "gratuity", "tips", "models/definitions.yml":
+        assert part in run.log
+    assert_same(shop.numbers("live"), live)
+
+
+def test_a_library_of_another_version_stops_the_build(shop, monkeypatch):
+    live, version = shop.numbers("live"), bucketwise.__version__
+    monkeypatch.setattr(bucketwise, "__version__", "0.0.1")
+    run = shop.dbt("run", ab_now=march(16))
+    assert not run.success
+    assert "0.0.1" in run.log
+    assert version in run.log
+    assert_same(shop.numbers("live"), live)
+
+
+def test_without_vars_it_builds_empty_tables_and_says_what_to_add(project):
+    run = project.build("--warn-error")
+    assert "ab_assignments" in run.log
+    assert all(name.startswith("ab_") or "_ab_" in name for name in run.statuses)
+    for name in "ab_results", "ab_buckets", "ab_daily", "ab_health", "ab_experiments", "ab_metrics":
+        assert project.table(name).empty
