@@ -14,7 +14,7 @@ MARKUP = '</script><img src=x onerror=alert(1)><b>"it\'s"</b> &amp; [/red] ü'
 EXPERIMENT = f"../{MARKUP}"
 METRIC = f"m {MARKUP}"
 VARIANT = f"v {MARKUP}"
-FORMULAS = ["=1+1", "+1+1", "-1+1", "@sum(1)", " =1+1", 'a",=1+1\n=2']
+FORMULAS = ["=1+1", "+1+1", "-1+1", "@sum(1)", " =2+2", 'a",=1+1\n=2']
 SLICES = [MARKUP, "all", *FORMULAS]
 
 
@@ -111,7 +111,7 @@ def test_harm_in_a_slice_is_named_above_the_table(page, follow):
 
 def test_a_link_to_something_gone_says_so(page, follow):
     follow(EXPERIMENT)
-    page.goto(f"{page.url}#dimension=place&value=gone")
+    page.goto(f"{page.url}#dimension=place&dimension_value=gone")
     expect(page.locator("#notice")).to_have_text("There are no results for these filters.")
 
 

@@ -1,12 +1,13 @@
 """The example project, built and reported as `make demo` does it, then read in a browser."""
 
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+import pyarrow.csv
 import pytest
 from playwright.sync_api import expect
 
@@ -100,7 +101,8 @@ def test_each_insight_is_found_where_it_was_planted_and_leads_to_its_row(demo, p
     [ios] = insights[insights.dimension_value == "ios"].itertuples()
     visit("experiment-one_tap_checkout.html")
     page.locator("#insights li", has_text=ios.sentence).get_by_role("link").click()
-    expect(page.locator(".open .lift-text b").first).to_have_text(percent(ios.value))
+    [row] = demo.table("ab_results", metric=ios.metric, dimension_value="ios", is_latest=True).itertuples()
+    expect(page.locator(".open .figures .lift-text b")).to_have_text(percent(row.lift))
 
 
 def test_the_command_shows_progress_a_scorecard_and_the_path(demo):
@@ -159,7 +161,7 @@ def test_filters_choose_the_rows_a_link_restores_them_and_the_csv_holds_them(dem
     expect(page.locator("#notice")).to_contain_text("The decision above is for 2026-03-22")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save as CSV").click()
-    saved = pd.read_csv(download.value.path(), float_precision="round_trip")
+    saved = pyarrow.csv.read_csv(download.value.path()).to_pandas()
     assert list(saved) == list(expected)
     numbers = list(expected.select_dtypes("number"))
     np.testing.assert_array_equal(saved[numbers].astype(float), expected[numbers].astype(float))
@@ -218,6 +220,26 @@ def test_an_invalid_experiment_shows_its_failed_check_and_no_colour(demo, page, 
     expect(page.locator(".check").first.locator(".history > *")).to_have_count(7)
     expect(page.locator(".figures .verdict.invalid")).to_have_count(3)
     expect(page.locator(".results :is(.better, .worse)")).to_have_count(0)
+
+
+def test_the_slow_ramp_shows_its_alerts_and_windows(demo, page, visit):
+    alerts = demo.table("ab_alerts", status="open")
+    assert set(zip(alerts.experiment, alerts.metric, strict=True)) == {
+        ("image_service", "load_p50"),
+        ("image_service", "load_p90"),
+    }
+    visit("index.html")
+    page.locator(".summary", has_text="Open alert").get_by_role("link").click()
+    for message in alerts.message:
+        expect(page.locator("#monitor")).to_contain_text(message)
+
+    page.get_by_text("10-minute windows").click()
+    page.get_by_label("Windows of").select_option(label="page: listing")
+    arms = plotted(page, re.compile("^load_p90"))
+    assert [arm["name"] for arm in arms] == ["control", "new_service"]
+    for arm in arms:
+        windows = demo.table("ab_monitor", variant=arm["name"], metric="load_p90", dimension_value="listing")
+        assert arm["y"] == windows.sort_values("window_start")["mean"].tolist()
 
 
 def test_every_page_fits_a_phone(demo, page, visit):

@@ -57,6 +57,7 @@ charts:
     color: series
     style:
       axis_y: {labels: {format: percent_delta}}
+      endpoint_labels: {visible: false}
   traffic: {type: line, query: traffic, title: Units entering, x: date, y: new_units, color: variant}
 
 rows:

@@ -10,7 +10,7 @@ from bucketwise.report.health import check_histories
 from bucketwise.report.tables import Row, Tables, harmed_slices, of_experiment, summaries
 
 FRONT_PAGE = "index.html"
-TABLES_FOR_SCRIPTS = ["results", "daily", "histograms"]
+TABLES_FOR_SCRIPTS = ["results", "daily", "histograms", "windows"]
 
 
 def render_report(tables: Tables) -> dict[str, str]:

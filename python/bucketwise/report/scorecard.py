@@ -1,5 +1,7 @@
 """Each experiment's decision, and the rows behind it, in the terminal."""
 
+from collections.abc import Iterator
+
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Column, Table
@@ -16,17 +18,27 @@ def print_scorecard(tables: Tables) -> None:
         name = experiment["experiment"]
         console.print()
         console.print(Text(name, "bold"), f"({experiment['status']})", _styled(experiment["decision"] or ""))
-        console.print(Padding(experiment["reason"], (0, 2), expand=False))
-        if experiment["deciding_rows"]:
-            console.print(Padding(_lifts(experiment["deciding_rows"]), (0, 1), expand=False))
-        for finding in experiment["insights"]:
-            console.print(Padding(Text(f"! {finding['sentence']}", "yellow"), (0, 2), expand=False))
+        for part in _findings(experiment):
+            console.print(Padding(part, (0, 2), expand=False))
     console.print()
+
+
+def _findings(experiment: Row) -> Iterator[Text | Table]:
+    yield Text(experiment["reason"])
+    if experiment["deciding_rows"]:
+        yield _lifts(experiment["deciding_rows"])
+    for insight in experiment["insights"]:
+        yield Text(f"Note: {insight['sentence']}", "yellow")
+    for alert in experiment["alerts"]:
+        if alert["status"] == "open":
+            yield Text(f"Alert: {alert['message']}", "red")
 
 
 def _lifts(rows: list[Row]) -> Table:
     headings = ["metric", "variant", "lift", "interval", "verdict"]
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, header_style="dim")
+    table = Table(
+        *(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False, header_style="dim"
+    )
     for row in rows:
         lift = "" if row["lift"] is None else f"{row['lift']:+.1%}"
         interval = "" if row["lift_low"] is None else f"{row['lift_low']:+.1%} to {row['lift_high']:+.1%}"

@@ -19,6 +19,11 @@ QUERIES = {
     "daily": "select * from {{ ref('ab_daily') }} order by date",
     "health": "select * from {{ ref('ab_health') }} order by check_name, as_of_date, subject",
     "insights": "select * from {{ ref('ab_insights') }} order by metric, variant, insight, dimension, dimension_value",
+    "alerts": "select * from {{ ref('ab_alerts') }} order by status != 'open', raised_at desc, metric, alert_id",
+    "windows": """
+        select * from {{ ref('ab_monitor') }}
+        qualify dense_rank() over (partition by experiment order by window_start desc) <= 48 * 6
+        order by window_start, variant""",
     "histograms": (files(__package__) / "histograms.sql").read_text("utf-8"),
 }
 
@@ -43,10 +48,10 @@ def of_experiment(table: pa.Table, experiment: str) -> pa.Table:
 
 
 def summaries(tables: Tables) -> list[Row]:
-    """Each experiment, with its insights and the rows that its decision rests on, primary metrics first."""
+    """Each experiment, with its insights, alerts and the rows that its decision rests on, primary metrics first."""
     is_deciding = pc.field("is_latest") & (pc.field("dimension") == "all") & (pc.field("role") != "secondary")
     deciding = tables["results"].filter(is_deciding).sort_by([("role", "descending")])
-    related = {"deciding_rows": deciding, "insights": tables["insights"]}
+    related = {"deciding_rows": deciding, "insights": tables["insights"], "alerts": tables["alerts"]}
     return [
         row | {name: of_experiment(table, row["experiment"]).to_pylist() for name, table in related.items()}
         for row in tables["experiments"].to_pylist()

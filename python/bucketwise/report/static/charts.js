@@ -1,5 +1,7 @@
 // All that the report asks of Plotly, which is large and so is loaded with the first chart.
 
+const FROM_ZERO = { rangemode: "tozero" };
+const darkTheme = matchMedia("(prefers-color-scheme: dark)");
 let plotlyLoaded;
 
 const loadPlotly = () =>
@@ -26,13 +28,24 @@ function armLines(rows, arms, x, y) {
   });
 }
 
+/** Replaces what `parent` holds, and frees the charts that were in it. */
+function redraw(parent, ...children) {
+  for (const plot of parent.querySelectorAll(".js-plotly-plot")) Plotly.purge(plot);
+  parent.replaceChildren(...children);
+}
+
 /** A captioned chart. If no trace has a value, `whyEmpty` stands in its place. */
 function chart(caption, traces, { xaxis, yaxis, whyEmpty = "There are no values to show.", ...layout } = {}) {
   const figure = (content) => element("figure", {}, element("figcaption", {}, caption), content);
   if (!traces.some((trace) => trace.y.some((value) => value !== null))) return figure(small(whyEmpty));
 
   const plot = element("div", { className: "chart" });
-  const grid = { gridcolor: themeColour("line"), zerolinecolor: themeColour("muted"), automargin: true, fixedrange: true };
+  const grid = {
+    gridcolor: themeColour("line"),
+    zerolinecolor: themeColour("muted"),
+    automargin: true,
+    fixedrange: true,
+  };
   const theme = {
     font: { color: themeColour("text"), family: "system-ui, sans-serif", size: 11 },
     paper_bgcolor: themeColour("card"),

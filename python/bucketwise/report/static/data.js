@@ -20,6 +20,20 @@ const subjectOf = ({ metric, dimension, dimension_value }) => ({ metric, dimensi
 
 const pluck = (rows, column) => rows.map((row) => row[column]);
 
+const everyoneFirst = (rows) => rows.sort((a, b) => (b.dimension === "all") - (a.dimension === "all"));
+
+const sliceKey = ({ dimension, dimension_value }) => JSON.stringify({ dimension, dimension_value });
+
+/** An <option> for each slice in `table`. */
+function sliceOptions(table) {
+  const { dimension, dimension_value } = columnsOf(table);
+  const keys = dimension.map((name, index) => sliceKey({ dimension: name, dimension_value: dimension_value[index] }));
+  const slices = distinct(keys)
+    .sort()
+    .map((key) => JSON.parse(key));
+  return everyoneFirst(slices).map((slice) => new Option(formatSlice(slice), sliceKey(slice)));
+}
+
 /** The view lives in the address, so that a link restores it and Back undoes a step. */
 const currentView = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 

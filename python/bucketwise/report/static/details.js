@@ -15,7 +15,7 @@ function details(row) {
     pValueChart(history, xaxis),
     histogramChart(row, arms),
     chart("Each day's value", armLines(daily, arms, "date", "mean"), { xaxis, whyEmpty: NOT_DAILY }),
-    daily.length && chart("Each day's rows", traffic, { xaxis, yaxis: { rangemode: "tozero" } }),
+    daily.length && chart("Each day's rows", traffic, { xaxis, yaxis: FROM_ZERO }),
     unitsChart(history, arms, xaxis),
   ];
   return [definition(row), element("div", { className: "charts" }, ...charts), slices(row)];
@@ -46,7 +46,7 @@ function liftChart(history, xaxis) {
     edge("sequential_high", { ...anyDay, showlegend: true }),
     { x, y: pluck(history, "lift"), ...armStyle("lift", 1) },
   ];
-  return chart("Cumulative lift", traces, { xaxis, yaxis: { tickformat: "+.2~%", rangemode: "tozero" } });
+  return chart("Cumulative lift", traces, { xaxis, yaxis: { tickformat: "+.2~%", ...FROM_ZERO } });
 }
 
 function pValueChart(history, xaxis) {
@@ -67,7 +67,9 @@ function pValueChart(history, xaxis) {
 function histogramChart(row, arms) {
   const traces = arms.flatMap((variant, index) =>
     select("histograms", { ...subjectOf(row), variant }).map((histogram) => {
-      const y = Object.keys(histogram).filter((name) => name.startsWith("bin_")).map((name) => histogram[name]);
+      const y = Object.keys(histogram)
+        .filter((name) => name.startsWith("bin_"))
+        .map((name) => histogram[name]);
       const x = y.map((_, bin) => histogram.low + (bin + 0.5) * histogram.width);
       return { type: "bar", x, y, opacity: 0.6, ...armStyle(variant, index) };
     }),
@@ -84,20 +86,20 @@ function unitsChart(history, arms, xaxis) {
     y: pluck(history, column),
     ...armStyle(arms[index], index),
   }));
-  return chart("Units so far", traces, { xaxis, yaxis: { rangemode: "tozero" } });
+  return chart("Units so far", traces, { xaxis, yaxis: FROM_ZERO });
 }
 
 function slices(row) {
-  const rows = everyoneFirst(select("results", { metric: row.metric, variant: row.variant, as_of_date: row.as_of_date }));
+  const rows = everyoneFirst(
+    select("results", { metric: row.metric, variant: row.variant, as_of_date: row.as_of_date }),
+  );
   if (rows.length < 2) return null;
   const reach = axisReach(rows);
   const line = (slice) => {
-    const href = linkTo({ dimension: slice.dimension, value: slice.dimension_value });
+    const href = linkTo(subjectOf(slice));
     const name = element("span", {}, element("a", { href }, formatSlice(slice)), small(whyNoVerdict(slice)));
     return element("div", { className: "lift" }, name, liftBar(slice, reach), liftText(slice), verdictLabel(slice));
   };
   const heading = element("div", { className: "lift" }, element("b", {}, "Slices"), axis(reach));
   return element("div", { className: "slices" }, heading, ...rows.map(line));
 }
-
-const everyoneFirst = (rows) => rows.toSorted((a, b) => (b.dimension === "all") - (a.dimension === "all"));

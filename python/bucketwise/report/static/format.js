@@ -8,7 +8,11 @@ const ONE_DECIMAL_PERCENT = { style: "percent", minimumFractionDigits: 1, maximu
 const formatShare = formatter(ONE_DECIMAL_PERCENT);
 const formatTick = formatter({ style: "percent", maximumSignificantDigits: 2, signDisplay: "exceptZero" });
 const formatStatistic = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
-const formatNumber = formatter({ maximumSignificantDigits: 4, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+const formatNumber = formatter({
+  maximumSignificantDigits: 4,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+});
 
 // A small lift keeps a digit, so that it never reads as zero.
 const formatOrdinaryLift = formatter({ ...ONE_DECIMAL_PERCENT, signDisplay: "exceptZero" });

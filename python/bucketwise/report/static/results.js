@@ -1,27 +1,33 @@
 // The results table and its filters, drawn from the view in the address.
 
 const ROLES = ["primary", "guardrail", "secondary"];
+const EVERYONE = { dimension: "all", dimension_value: "all" };
 const filters = document.getElementById("filters").elements;
 const table = document.querySelector("table.results");
-
-const sliceKey = (dimension, value) => JSON.stringify([dimension, value]);
 
 function fillFilters() {
   const results = columnsOf("results");
   const fill = (name, everything, values) =>
     filters[name].append(new Option(everything, ""), ...values.map((value) => new Option(value, value)));
   fill("variant", "All", distinct(results.variant));
-  fill("role", "All", ROLES.filter((role) => results.role.includes(role)));
+  fill(
+    "role",
+    "All",
+    ROLES.filter((role) => results.role.includes(role)),
+  );
   fill("date", "Latest", distinct(results.as_of_date).reverse());
-  const rows = everyoneFirst(select("results", { is_latest: true }));
-  for (const [key, label] of new Map(rows.map((row) => [sliceKey(row.dimension, row.dimension_value), formatSlice(row)]))) {
-    filters.slice.append(new Option(label, key));
-  }
+  filters.slice.append(...sliceOptions("results"));
 }
 
 function rowsInView() {
-  const { variant, role, dimension = "all", value = "all", date = experiment.as_of_date } = currentView();
-  const rows = select("results", { variant, role, dimension, dimension_value: value, as_of_date: date });
+  const { variant, role, dimension, dimension_value, date } = { ...EVERYONE, ...currentView() };
+  const rows = select("results", {
+    variant,
+    role,
+    dimension,
+    dimension_value,
+    as_of_date: date ?? experiment.as_of_date,
+  });
   return rows.sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
 }
 
@@ -34,7 +40,7 @@ function notice(view, rows) {
 function drawTable() {
   const view = currentView();
   for (const name of ["variant", "role", "date"]) filters[name].value = view[name] ?? "";
-  filters.slice.value = sliceKey(view.dimension ?? "all", view.value ?? "all");
+  filters.slice.value = sliceKey({ ...EVERYONE, ...view });
 
   const rows = rowsInView();
   const reach = axisReach(rows);
@@ -42,8 +48,7 @@ function drawTable() {
   const focused = [...table.tBodies].findIndex((body) => body.contains(document.activeElement));
   document.getElementById("notice").textContent = notice(view, rows);
   document.getElementById("axis").replaceChildren(axis(reach));
-  for (const plot of table.querySelectorAll(".js-plotly-plot")) Plotly.purge(plot);
-  table.replaceChildren(table.tHead, ...rows.map((row) => resultRow(row, reach, isOpen(row))));
+  redraw(table, table.tHead, ...rows.map((row) => resultRow(row, reach, isOpen(row))));
   table.hidden = !rows.length;
 
   // Redrawing drops the keyboard's place in the table. Someone who is using a filter stays there.
@@ -53,19 +58,14 @@ function drawTable() {
   target?.scrollIntoView({ block: "nearest" });
 }
 
-function applyFilter({ target: { name, value: chosen } }) {
-  if (name === "slice") {
-    const [dimension, value] = JSON.parse(chosen);
-    location.hash = linkTo({ dimension, value });
-  } else {
-    location.hash = linkTo({ [name]: chosen || undefined });
-  }
+function applyFilter({ target: { name, value } }) {
+  location.hash = linkTo(name === "slice" ? JSON.parse(value) : { [name]: value || undefined });
 }
 
 fillFilters();
 drawTable();
 window.addEventListener("hashchange", drawTable);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawTable);
+darkTheme.addEventListener("change", drawTable);
 document.getElementById("filters").addEventListener("change", applyFilter);
 filters.save.addEventListener("click", () =>
   saveCsv(`${experiment.experiment}.csv`, Object.keys(columnsOf("results")), rowsInView()),

@@ -1,0 +1,40 @@
+# A GitHub Actions workflow: copy it to .github/workflows/ in your dbt project.
+# It expects requirements.txt to install bucketwise[bigquery], and profiles.yml to have a `prod` target with
+# `method: oauth`.
+name: Analyse experiments
+
+on:
+  schedule:
+    - cron: "20 5 * * *"  # UTC. Pick a time after midnight in ab_timezone, once yesterday's rows have loaded.
+  workflow_dispatch:
+
+# Two runs at once would share working tables.
+concurrency:
+  group: bucketwise-daily
+  cancel-in-progress: false
+
+permissions:
+  contents: read
+  id-token: write
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+          cache: pip
+      - uses: google-github-actions/auth@v2
+        with:
+          workload_identity_provider: ${{ vars.WORKLOAD_IDENTITY_PROVIDER }}
+          service_account: ${{ vars.PROD_SERVICE_ACCOUNT }}
+      - run: pip install -r requirements.txt
+      - run: dbt deps
+      - run: dbt build --target prod
+      - run: bucketwise report --target prod --out report
+      - uses: actions/upload-artifact@v4
+        with:
+          name: report
+          path: report

@@ -1,0 +1,27 @@
+# A GitHub Actions workflow: copy it to .github/workflows/ in your dbt project.
+# It expects requirements.txt to install bucketwise[bigquery], and profiles.yml to have a `ci` target with
+# `method: oauth`. That account reads your sources and can create datasets; it needs no right to write to any other.
+name: Check experiment definitions
+
+on: pull_request
+
+permissions:
+  contents: read
+  id-token: write
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+          cache: pip
+      - uses: google-github-actions/auth@v2
+        with:
+          workload_identity_provider: ${{ vars.WORKLOAD_IDENTITY_PROVIDER }}
+          service_account: ${{ vars.CI_SERVICE_ACCOUNT }}
+      - run: pip install -r requirements.txt
+      - run: dbt deps
+      - run: bucketwise check --target ci
