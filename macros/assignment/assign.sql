@@ -10,7 +10,7 @@
             ~ 'Move them to the top level of `vars:` in dbt_project.yml.') %}
     {% endif %}
     {% set stages = bucketwise.stages_of(experiment) %}
-    {% set id = 'cast(' ~ bucketwise.column(unit_id) ~ ' as ' ~ bucketwise.type_of('text') ~ ')' %}
+    {% set id = bucketwise.id_as_text(bucketwise.column(unit_id)) %}
     {% set is_employee = 'coalesce(' ~ bucketwise.as_condition(employee, none) ~ ', false)' if employee else 'false' %}
     {# The warehouse's clock unless ab_now is set, so that a view stops assigning when the experiment ends. #}
     {% set moment = bucketwise.definitions().now if var('ab_now', none) and not at

@@ -1,6 +1,6 @@
 {# The CTEs of a made-up run. The last, `sums`, has daily increments by `day` and `bucket`, in the columns that
    `summed_columns` names. `bucket` and `condition` are SQL over `unit_id`. #}
-{% macro made_up_sums(run, bucket, condition='true') -%}
+{% macro made_up_sums(run, bucket, condition=none) -%}
 {%- set experiment, population = run.experiment, run.population %}
 {%- set kinds = run.kinds[population.table.relation] %}
 {%- set width = bucketwise.block_width() -%}
@@ -20,14 +20,14 @@ ab_units as (
         unit_id, min(seen_at) as entered_at, {{ bucket }} as bucket,
         1 as computation_id, 1 as cell, true as is_counted, false as has_many_variants, false as has_unknown_variant
     from population
-    where unit_id is not null and {{ condition }}
+    where unit_id is not null{{ ' and ' ~ condition if condition }}
     group by unit_id
 ),
 
 -- There is one arm, and it is not sliced.
 ab_segments as (
     select
-        1 as computation_id, 1 as cell, 1 as segment, false as splits_rows, {{ experiment.counted_until }} as counted_until
+        1 as computation_id, 1 as cell, 1 as segment, 0 as facet, false as splits_rows, {{ experiment.counted_until }} as counted_until
         {%- if experiment.pre_period %},
         {{ experiment.pre_period['from'] }} as pre_from, {{ experiment.pre_period.until }} as pre_until
         {%- endif %}

@@ -1,6 +1,8 @@
 """`bucketwise plan`."""
 
-from math import isfinite
+import re
+from contextlib import suppress
+from math import inf
 from typing import Any
 
 import click
@@ -20,10 +22,11 @@ OPEN = {"min_open": True, "max_open": True}
 
 
 def parse_weights(text: str) -> tuple[float, ...]:
-    weights = tuple(float(part.strip(" %")) for part in text.replace("/", ",").split(","))
-    if len(weights) < 2 or not all(weight > 0 and isfinite(weight) for weight in weights):
-        raise ValueError("Give two or more positive numbers, control first, as in 90,10.")
-    return weights
+    with suppress(ValueError):
+        weights = tuple(float(part.strip(" %")) for part in re.split("[,/:]", text))
+        if len(weights) > 1 and all(0 < weight < inf for weight in weights):
+            return weights
+    raise click.BadParameter("Give two or more positive numbers, control first, as in 90,10.")
 
 
 @click.command()
@@ -74,7 +77,7 @@ def calculate(settings: dict[str, Any]) -> None:
     rows = []
     for lift, units in sizes.items():
         arms = np.ceil(units * np.array(design.weights) / sum(design.weights))
-        rate = number(baseline.mean * (1 + lift), ".3%")
+        rate = number(baseline.mean * (1 + lift) if units < inf else inf, ".3%")
         rows.append([number(lift, "+.2%"), rate, *(number(size, ",.0f") for size in [*arms, arms.sum()])])
     print_table(["lift", "rate", "control", *["variant"] * (len(design.weights) - 1), "all units"], rows)
 
@@ -114,7 +117,7 @@ def forecast(warehouse: Warehouse, settings: dict[str, Any]) -> None:
 
     for name, outlook in outlooks.items():
         line = f"{name}: mean {number(outlook.mean, '.4g')}"
-        if outlook.variance_reduction > 0:
+        if outlook.variance_reduction >= 0.01:
             line += f", CUPED removes {outlook.variance_reduction:.0%} of the variance"
         if lift and (days := outlook.days_needed(lift)):
             line += f". A lift of {100 * lift:+g}% needs {days} {'day' if days == 1 else 'days'}"

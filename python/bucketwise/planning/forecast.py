@@ -1,6 +1,6 @@
 """What an experiment of each length could detect, judged by the same number of days of history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from bucketwise import stats
 from bucketwise.analysis.sums import LEVELS, UNITS
 from bucketwise.planning.history import History, Question
 from bucketwise.planning.power import Baseline, Design
+from bucketwise.stats.design import EARLY_SHARE
 from bucketwise.stats.difference import MIN_NONZERO_BUCKETS, MIN_UNITS
 from bucketwise.stats.evidence import weigh
 from bucketwise.warehouse import Warehouse
@@ -47,11 +48,12 @@ class Forecast:
         smallest_arm = raw.units * self._share * min(design.weights) / sum(design.weights)
         has_verdict = (smallest_arm >= MIN_UNITS) & (arm.nonzero().sum(axis=1) * self._share >= MIN_NONZERO_BUCKETS)
 
+        last_look = replace(design, alpha=design.alpha * (1 - EARLY_SHARE))  # Daily looks spend the rest.
         lifts = np.full(self.history.days, np.nan)
         for day in np.flatnonzero(has_verdict & (adjusted.variance > 0) & (abs(raw.value) > 0)):
             variance = adjusted.variance[day] * self._entered[day]
             baseline = Baseline(raw.value[day], variance, self.history.layouts[metric]["is_share"])
-            lifts[day] = design.detectable_lift(baseline, self.units[day], sign)
+            lifts[day] = last_look.detectable_lift(baseline, self.units[day], sign)
         return Outlook(lifts, raw.value[-1], 1 - adjusted.variance[-1] / raw.variance[-1])
 
     def _arm(self, metric: str) -> stats.Arm:
