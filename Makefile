@@ -10,13 +10,17 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --no-annotate --custom-comp
 
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint bench calibrate lock
+.PHONY: demo test test-bigquery lint bench calibrate lock
 
 demo: .venv/demo.installed
 	cd examples/marketplace && $(BIN)/dbt deps --quiet && $(BIN)/dbt build && $(BIN)/bucketwise report --out report
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# Needs a real BigQuery project, and costs money: see docs/bigquery.md.
+test-bigquery: .venv/test.installed
+	$(BIN)/pytest tests/bigquery/real_project.py
 
 lint: .venv/test.installed
 	$(BIN)/ruff check .
