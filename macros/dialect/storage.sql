@@ -12,6 +12,7 @@
         'ab_observations': {'cluster_by': ['fact', 'happened_at']},
         'ab_bucket_sums': {'partition_by': by_run, 'cluster_by': ['computation_id', 'slice', 'block']},
         'ab_stored_statistics': {'partition_by': by_run, 'cluster_by': ['kind', 'computation_id', 'day']},
+        'ab_stored_ticks': {'cluster_by': ['entry', 'experiment', 'starts_at']},
     }[name]) }}
 {% endmacro %}
 
