@@ -65,7 +65,8 @@
             {% do bounds.append(bucketwise.iso_date(day) if kind == 'date'
                 else bucketwise.iso_time(bucketwise.midnight(day))[:19] ~ ('+00' if kind == 'zoned' else '')) %}
         {% endfor %}
-        {% set period = [time ~ " >= '" ~ bounds[0] ~ "'", time ~ " < '" ~ bounds[1] ~ "'"] %}
+        {% set period = [time ~ " >= '" ~ bounds[0] ~ "'", time ~ " < '" ~ bounds[1] ~ "'"] if kind != 'text' else
+            [bucketwise.table_moment(run, table) ~ ' between ' ~ bucketwise.midnight(first) ~ ' and ' ~ (bucketwise.midnight(last + 1) - 1)] %}
         {% if table.partition_date %}
             {# The partition's date may be in another zone, or the day on which a late row was loaded. #}
             {% do partitions.append(bucketwise.column(table.partition_date) ~ " between '" ~ bucketwise.iso_date(first - 1)
@@ -86,6 +87,10 @@
 {% macro table_moment(run, table, late=false) %}
     {% if not table.timestamp %}
         {{ return('cast(null as ' ~ bucketwise.type_of('integer') ~ ')') }}
+    {% elif run.kinds[table.relation][table.timestamp] == 'text' %}
+        {{ return(bucketwise.moment_of_text(bucketwise.column(table.timestamp), "bucketwise: dbt_project.yml, table '" ~ table.name
+            ~ "': `timestamp: " ~ table.timestamp ~ '` is text that does not look like 2026-03-02 14:30:00. Convert it to a timestamp, '
+            ~ 'or to a date if it has no time of day. The text is: ')) }}
     {% elif run.kinds[table.relation][table.timestamp] != 'date' %}
         {{ return(bucketwise.moment_of_timestamp(bucketwise.column(table.timestamp))) }}
     {% endif %}

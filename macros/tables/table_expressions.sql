@@ -2,12 +2,8 @@
 {% macro table_expressions(table) %}
     {% set definitions = bucketwise.definitions() %}
     {% set is_fact = 'units' in table %}
-    {% set time = {
-        'accepts': ['unzoned', 'zoned', 'date'],
-        'mend': 'is not a timestamp or a date. Convert it, as in cast(COLUMN as timestamp), to a type with a zone if its text has offsets.',
-    } %}
     {% set rules = {
-        'timestamp': time,
+        'timestamp': {'accepts': ['unzoned', 'zoned', 'date', 'text'], 'mend': 'is not a timestamp or a date. Convert it to one.'},
         'partition_date': {'accepts': ['date'], 'mend': 'is not a date. Name a DATE column.'},
         'where': {'accepts': ['boolean', 'integer'], 'mend': "is not true or false. Compare it with something, as in COLUMN = 'yes'."},
         'value': {'accepts': ['decimal', 'integer', 'float', 'boolean'], 'mend': 'is not a number or a boolean. Cast it to one.'},
