@@ -45,7 +45,6 @@ def ends_with_warning(rng: np.random.Generator) -> bool:
         power=0.8,
         variants=[{"name": "a", "weight": 1 - share}, {"name": "b", "weight": share}],
         slicings=[{"name": name, "fact_dimensions": []} for name in ["all", *DIMENSIONS]],
-        assignments=["assignments"],
         metrics=metrics,
         slices=slices,
         coverage=_coverage(rng),

@@ -49,6 +49,5 @@
         'alpha': experiment.alpha,
         'power': experiment.power,
         'slicings': slicings,
-        'assignments': run.assignments | selectattr('unit', 'eq', experiment.unit) | map(attribute='name') | list,
     }) }}
 {% endmacro %}

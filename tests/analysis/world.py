@@ -71,7 +71,6 @@ class World:
             "alpha": 0.05,
             "power": 0.8,
             "slicings": [{"name": name, "fact_dimensions": []} for name in ("all", "platform")],
-            "assignments": ["assignments"],
         }
         return {
             "plan": [{"action": "compute", "settings": json.dumps(settings | self.settings)}],

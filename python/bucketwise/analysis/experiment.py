@@ -92,7 +92,6 @@ class Experiment:
     power: float
     variants: list[Record]
     slicings: list[Record]
-    assignments: list[str]
     metrics: dict[str, Metric]
     slices: list[Slice]
     coverage: list[Coverage]
