@@ -36,25 +36,14 @@
     {% set selects_per_job = 8 %}
     {% set statements, plain = [], [] %}
     {% for select in selects %}
-        {% set pieces = modules.re.split('(?ms)^(\\w+) as \\( -- computed once$(.*?)^\\)', select) %}
-        {% do statements.append(bucketwise.staged_insert(relation, pieces)) if pieces[1:] else plain.append(select) %}
+        {% if '-- computed once' in select %}
+            {% do statements.append(bucketwise.staged(select, 'insert into ' ~ relation)) %}
+        {% else %}
+            {% do plain.append(select) %}
+        {% endif %}
     {% endfor %}
     {% for group in plain | batch(selects_per_job) %}
         {% do statements.append('insert into ' ~ relation ~ '\n' ~ group | join('\n\nunion all\n\n')) %}
     {% endfor %}
     {{ return(statements) }}
-{% endmacro %}
-
-{# BigQuery plans a CTE anew at each reference, so a chain of them multiplies. A script puts those marked
-   `NAME as ( -- computed once` in temporary tables. `pieces` is the select cut at them: text, name, body, text... #}
-{% macro staged_insert(relation, pieces) %}
-    {%- set before = [pieces[0]] %}
-    {%- for name, body, after in pieces[1:] | batch(3) %}
-create temp table ab_{{ name }} as
-{{ before | join }}{{ name }} as ({{ body }})
-select * from {{ name }});
-        {%- do before.append(name ~ ' as (select * from ab_' ~ name ~ ')' ~ after) %}
-    {% endfor %}
-insert into {{ relation }}
-{{ before | join }}
 {% endmacro %}
