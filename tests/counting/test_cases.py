@@ -304,6 +304,37 @@ def rows_from_the_future_are_ignored(case):
 
 
 @scenario
+def values_that_look_like_labels_lose_no_units(case):
+    for platform, country in ("a, b", "c"), ("a", "b, c"), ("all", "(none)"), ("(other)", None):
+        case.log(case.assign(platform=platform, country=country), amount=1.0)
+    yield {"primary": ["revenue"], "dimensions": ["platform", "country", ["platform", "country"]]}
+    rows = case.project.table("ab_results", experiment=case.name, is_latest=True)
+    assert not rows.duplicated(["dimension", "dimension_value"]).any()
+    assert rows.groupby("dimension")[["units", "numerator"]].sum().values.tolist() == [[4, 4]] * 4
+
+
+@scenario
+def an_infinite_amount_spoils_only_its_own_rows(case):
+    case.log(case.assign(country="VA"), time=at(2), amount=math.inf)
+    for n in range(200):
+        case.log(case.assign(["control", "variant"][n % 2], country="US"), amount=float(n % 7))
+    yield {"primary": ["revenue", "conversion"], "dimensions": ["country"]}
+    assert list(case.history("revenue")["mean"].notna()) == [True] * 2 + [False] * 8
+    assert isinstance(case.latest("revenue").note, str)
+    assert case.latest("revenue").verdict not in ("better", "worse")
+    assert pd.notna([case.latest("revenue", "US").p_value, case.latest("conversion").p_value]).all()
+
+
+@scenario
+def a_huge_amount_before_entry_leaves_no_trace(case):
+    unit = case.assign(time=at(2))
+    case.log(unit, time=at(0), amount=1e18)
+    case.log(unit, time=at(3), amount=0.25)
+    yield {"primary": ["revenue", "conversion", "capped_revenue"], "cuped_days": 3}
+    assert [case.latest(metric).numerator for metric in ("revenue", "conversion", "capped_revenue")] == [0.25, 1, 0.25]
+
+
+@scenario
 def lift_from_a_negative_baseline_keeps_its_sign(case):
     for variant, mean in ("control", -20.0), ("variant", -15.0):
         for n in range(200):

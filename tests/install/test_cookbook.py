@@ -87,7 +87,7 @@ def project(tmp_path_factory):
     project.set_vars(**tables["vars"])
     for number, recipe in enumerate(recipes):
         project.define(f"recipe_{number}", **recipe)
-    project.build(ab_now="2026-03-16")
+    project.build("--threads", "4", ab_now="2026-03-16")
     return project
 
 
