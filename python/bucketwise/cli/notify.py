@@ -1,0 +1,64 @@
+"""`bucketwise notify`."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import click
+
+from bucketwise.cli.options import with_warehouse
+from bucketwise.notify.destinations import MAIL_VARIABLE, URLS_VARIABLE, find_destinations
+from bucketwise.notify.news import Deliveries, News, read_news
+from bucketwise.warehouse import Warehouse
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Print the messages. Send and record nothing.")
+@with_warehouse
+def notify(warehouse: Warehouse, dry_run: bool) -> None:
+    """Send new alerts and failed health checks to each experiment's owner.
+
+    Destinations are Apprise URLs in the environment: BUCKETWISE_NOTIFY_MAIL is the mail server through which owners
+    are written to, BUCKETWISE_NOTIFY_URLS gets everything, and BUCKETWISE_NOTIFY_URLS_<OWNER> what is that owner's.
+    """
+    definitions = warehouse.call("definitions")
+    news = read_news(warehouse)
+    deliveries = Deliveries(warehouse, read_only=dry_run)
+    failures: list[str] = []
+    for name, items in groupby(news, key=lambda item: item.experiment):
+        # One that has left the YAML since the last build has no owner to find.
+        experiment = definitions["experiments"].get(name, {})
+        failures += tell_owner(experiment, list(items), deliveries, dry_run)
+    if failures:
+        raise click.ClickException("\n".join(dict.fromkeys(failures)))
+
+
+def tell_owner(experiment: dict[str, Any], news: list[News], deliveries: Deliveries, dry_run: bool) -> Iterator[str]:
+    """Sends each destination one message with all that it has not had, and yields the failures."""
+    destinations = find_destinations(experiment.get("owner"), experiment.get("owner_email"))
+    if not destinations:
+        click.echo("To nobody: {}\n{}\n".format(*compose(experiment, news)))
+        if not dry_run:
+            yield (
+                f"Nobody was told about '{news[0].experiment}'. "
+                f"Set {URLS_VARIABLE}, or set {MAIL_VARIABLE} and give its exposure's owner an email."
+            )
+    for destination in destinations:
+        if not (unsent := deliveries.unsent(news, destination.name)):
+            continue
+        title, body = compose(experiment, unsent)
+        if dry_run:
+            click.echo(f"To {destination.name}: {title}\n{body}\n")
+        elif fault := destination.send(title, body, is_bad=any(item.is_bad for item in unsent)):
+            yield f"Nothing was sent to {destination.name}: {fault}"
+        else:
+            deliveries.record(unsent, destination.name)
+            click.echo(f"Sent to {destination.name}: {title}")
+
+
+def compose(experiment: dict[str, Any], news: list[News]) -> tuple[str, str]:
+    """A title on one line, and a body."""
+    first, *others = news
+    title = f"{first.experiment}: {first.headline}" + (f", and {len(others)} more" if others else "")
+    lines = [f"Experiment {first.experiment}", *(item.sentence for item in news), experiment.get("url")]
+    return " ".join(title.split()), "\n\n".join(filter(None, lines))

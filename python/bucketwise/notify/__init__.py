@@ -1,0 +1,1 @@
+"""Telling an experiment's owner of its alerts and failed health checks."""
