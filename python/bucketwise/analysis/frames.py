@@ -5,9 +5,15 @@ from typing import Any
 
 import pyarrow as pa
 
+_SPARK_TYPES = {pa.int64(): "long", pa.float64(): "double", pa.bool_(): "boolean", pa.string(): "string"}
+_ROWS_PER_SPARK_TASK = 20_000
+
 
 def read(frame: Any, columns: Sequence[str], where: str, *, distinct: bool = False) -> pa.Table:
-    """Select SQL expressions from a frame. The engine filters, so only the wanted rows reach Python."""
+    """Select SQL expressions from a frame. The engine filters, so only the wanted rows reach Python.
+
+    An empty result may have no columns.
+    """
     engine = _engine(frame)
     if engine == "bigframes":
         query = f"select {'distinct' if distinct else ''} {', '.join(columns)} from ({frame.sql}) where {where}"
@@ -17,8 +23,8 @@ def read(frame: Any, columns: Sequence[str], where: str, *, distinct: bool = Fal
     if distinct:
         rows = rows.distinct()
     if engine == "pyspark":
-        # Through pandas, an integer column with a NULL would turn into floats.
-        return pa.Table.from_pylist([row.asDict() for row in rows.collect()])
+        batches = rows._collect_as_arrow()  # Spark 3 has no public way to Arrow, and pandas turns NULLs into NaN.
+        return pa.Table.from_batches(batches) if batches else pa.table({})
     return rows.to_arrow_table()
 
 
@@ -27,13 +33,14 @@ def write(session: Any, batches: pa.RecordBatchReader) -> Any:
     engine = _engine(session)
     if engine not in ("bigframes", "pyspark"):
         return batches
-    types = {pa.int64(): "long", pa.float64(): "double", pa.bool_(): "boolean"}
-    text_decoded = [field.with_type(field.type if field.type in types else pa.string()) for field in batches.schema]
-    table = batches.read_all().cast(pa.schema(text_decoded))
+    fields = [field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field for field in batches.schema]
+    table = batches.read_all().cast(pa.schema(fields))
     if engine == "bigframes":
         return session.read_arrow(table)
-    schema = ", ".join(f"`{field.name}` {types.get(field.type, 'string')}" for field in table.schema)
-    return session.createDataFrame(table.to_pylist(), schema)
+    # The rows travel as Arrow, since Python objects for all of them would not fit on the driver.
+    tasks = table.to_batches(_ROWS_PER_SPARK_TASK)
+    rows = session.sparkContext.parallelize(tasks).flatMap(lambda batch: batch.to_pylist())
+    return session.createDataFrame(rows, ", ".join(f"`{field.name}` {_SPARK_TYPES[field.type]}" for field in fields))
 
 
 def _engine(frame_or_session: Any) -> str:

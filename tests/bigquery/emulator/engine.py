@@ -1,0 +1,130 @@
+"""Tables and jobs. Every statement must pass the analyzer and the rules before DuckDB runs it."""
+
+import ast
+import re
+import time
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import duckdb
+import pyarrow as pa
+import sqlglot
+from sqlglot import exp
+
+from bigquery.emulator import analyzer, rules
+from bigquery.emulator.analyzer import Field, InvalidQuery
+from bigquery.emulator.rules import check_limit, full_name
+from bigquery.emulator.translation import SETUP, column_list, to_duckdb, typed
+
+QUOTED = r"""(?s:"{3}.*?"{3}|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|/\*.*?\*/|--[^\n]*)"""
+STATEMENT = re.compile(rf"(?:{QUOTED}|[^;])+")
+# The one use of the procedural language that is understood.
+ATTEMPT = re.compile(
+    rf"begin\s+execute immediate ({QUOTED});\s+exception when error then\s+set (\w+) = @@error.message;\s+end;"
+)
+
+
+@dataclass
+class Outcome:
+    statement_type: str
+    table: str | None = None  # that it created, or that holds its result
+
+
+@dataclass
+class Statement:
+    """A statement that was accepted."""
+
+    sql: str
+    reads: list[str]  # the table of each read
+    node: str | None  # that dbt ran it for
+
+
+@dataclass
+class Engine:
+    runs_queries: bool = True  # Otherwise statements are only checked, and tables stay empty.
+    tables: dict[str, dict] = field(default_factory=dict)  # by full name, as the REST API describes them
+    statements: list[Statement] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.duckdb = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1})
+        self.duckdb.sql(SETUP)
+
+    def run(self, sql: str, destination: str | None = None) -> Outcome:
+        check_limit("characters", len(sql), rules.QUERY_CHARACTERS)
+        if re.match(rf"(?i)(\s|{QUOTED})*(create schema|call bq.abort_session)", sql):
+            return Outcome("SCRIPT")  # Datasets and sessions are not modelled.
+        self._node = next(iter(re.findall(r'"node_id": "[\w.]*\.(\w+)"', sql)), None)
+        if ATTEMPT.search(sql):
+            return self._run_attempts(sql)
+        statements = [text for text in STATEMENT.findall(sql) if re.sub(QUOTED, "", text).strip()]
+        try:
+            outcomes = [self._run_statement(text, destination) for text in statements]
+        finally:
+            for temporary in [name for name in self.tables if "." not in name]:
+                self.drop(temporary)
+        return outcomes[0] if len(outcomes) == 1 else Outcome("SCRIPT", outcomes[-1].table)
+
+    def create(self, name: str, fields: list[Field], query: str | None = None, **description) -> None:
+        check_limit("columns", len(fields), rules.COLUMNS)
+        fields = [column | {"type": analyzer.TYPES.get(kind := column["type"].upper(), kind)} for column in fields]
+        kind = description.get("type", "TABLE")
+        body = f"as {typed(query, fields)}" if query else f"({column_list(fields)})"
+        self.duckdb.sql(f'create or replace {kind} "{name}" {body}')
+        now = str(int(time.time() * 1000))
+        self.tables[name] = description | {"type": kind, "schema": {"fields": fields}, "creationTime": now}
+
+    def load(self, name: str, rows: pa.Table) -> None:
+        self.duckdb.register("given", rows)
+        self.duckdb.sql(f'insert into "{name}" by name select * from given')
+
+    def drop(self, name: str) -> None:
+        self.duckdb.sql(f'drop {self.tables.pop(name)["type"]} "{name}"')
+
+    def _run_attempts(self, script: str) -> Outcome:
+        analyzer.check_syntax(script)
+        messages = []
+        for literal, variable in ATTEMPT.findall(script):
+            try:
+                self.run(ast.literal_eval(literal))
+                messages.append(f"cast(null as varchar) as {variable}")
+            except InvalidQuery as error:
+                messages.append(f"$$Query error: {error}$$ as {variable}")
+        returned = script.rpartition("select")[2]
+        fields = [{"name": name, "type": "STRING"} for name in re.findall(r"\w+", returned)]
+        name = f"emulator._results.{uuid4().hex}"
+        self.create(name, fields, f"select {returned} from (select {', '.join(messages)})")
+        return Outcome("SCRIPT", name)
+
+    def _run_statement(self, sql: str, destination: str | None) -> Outcome:
+        named = {name: table for name, table in self.tables.items() if name.rpartition(".")[2] in sql}
+        fields = analyzer.analyse(sql, {name: table["schema"]["fields"] for name, table in named.items()})
+        tree = sqlglot.parse_one(sql, "bigquery")
+        filtered = {name: table for name, table in named.items() if table.get("requirePartitionFilter")}
+        rules.check_statement(tree, {name: table["timePartitioning"]["field"] for name, table in filtered.items()})
+        self.statements.append(Statement(sql, rules.table_reads(tree), self._node))
+
+        if isinstance(tree, exp.Query):
+            name = destination or f"emulator._results.{uuid4().hex}"
+            self.create(name, fields, self._translate(tree))
+            return Outcome("SELECT", name)
+        if isinstance(tree, exp.Create):
+            return self._create(tree, fields, sql)
+        if isinstance(tree, exp.Drop):
+            for name in self.tables.keys() & {full_name(tree.find(exp.Table))}:
+                self.drop(name)
+        elif self.runs_queries and isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge):
+            self.duckdb.sql(to_duckdb(tree))
+        return Outcome(tree.key.upper())
+
+    def _create(self, tree: exp.Create, fields: list[Field], sql: str) -> Outcome:
+        name = full_name(tree.this.find(exp.Table)).replace("_SESSION", "emulator._session")
+        if tree.kind == "VIEW":
+            check_limit("characters in a view", len(sql), rules.VIEW_CHARACTERS)
+        if name in self.tables and not tree.args.get("replace"):
+            raise InvalidQuery(f"Already Exists: {name}")
+        query = tree.expression and self._translate(tree.expression)
+        self.create(name, fields, query, type=tree.kind if query else "TABLE", ddl=sql)
+        return Outcome("CREATE_VIEW" if tree.kind == "VIEW" else "CREATE_TABLE_AS_SELECT", name)
+
+    def _translate(self, query: exp.Expression) -> str | None:
+        return to_duckdb(query) if self.runs_queries else None

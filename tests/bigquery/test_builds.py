@@ -1,0 +1,140 @@
+"""The real adapter builds the shop twice on the emulator, which runs only what the analyzer accepts."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from bigquery import comparison, shop
+from bigquery.emulator.engine import Engine, Statement
+from bigquery.project import BigQueryProject, emulated
+from bucketwise.cli import main
+from harness import Project
+
+
+@dataclass
+class Build:
+    on_bigquery: dict[str, pd.DataFrame]
+    on_duckdb: dict[str, pd.DataFrame]
+    statements: list[Statement]
+
+
+@dataclass
+class History:
+    bigquery: BigQueryProject
+    duckdb: Project
+    engine: Engine
+    builds: list[Build]
+    results_after_broken_run: pd.DataFrame
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    engine = Engine()
+    with emulated(tmp_path_factory.mktemp("bigquery"), engine) as bigquery:
+        duckdb = comparison.set_up(bigquery, tmp_path_factory.mktemp("duckdb"))
+
+        def build(now):
+            engine.statements = []
+            tables = comparison.build(bigquery, now)
+            return Build(tables, comparison.build(duckdb, now), list(engine.statements))
+
+        first = build(shop.FIRST_RUN)
+        bigquery.run("--select", "+ab_coverage", ab_now="2026-03-10 16:00:00")
+        between = bigquery.table("ab_results")
+        yield History(bigquery, duckdb, engine, [first, build(shop.SECOND_RUN)], between)
+
+
+def reads(statements: list[Statement]) -> Counter:
+    """How often each of the shop's own tables is scanned."""
+    scans = [statement for statement in statements if "limit 0" not in statement.sql]
+    names = Counter(name.rpartition(".")[2] for statement in scans for name in statement.reads)
+    return Counter({name: names[name] for name in shop.TABLES})
+
+
+@pytest.mark.parametrize("run", [0, 1], ids=["first", "second"])
+@pytest.mark.parametrize("table", comparison.TABLES)
+def test_equals_duckdb(history, run, table):
+    build = history.builds[run]
+    comparison.assert_same(build.on_bigquery[table], build.on_duckdb[table])
+
+
+def test_the_comparison_is_of_real_numbers_and_can_fail(history):
+    tables = history.builds[1].on_bigquery
+    results = tables["ab_results"]
+    assert set(results.dropna(subset="p_value").metric) == set(tables["ab_metrics"].metric) - {"per_nothing"}
+    assert {"a'b", "c\\d", "1", "true"} <= set(results.variant)
+    assert {"1", "1.5", 'it\'s \\ "ios", home'} <= set(results.dimension_value)
+    assert "load_p90" in set(tables["ab_alerts"].metric)
+    assert all(len(rows) for rows in tables.values())
+    with pytest.raises(AssertionError):
+        comparison.assert_same(results.assign(mean=results["mean"] * (1 + 1e-8)), results)
+
+
+def test_a_run_that_stops_halfway_shows_nothing_and_is_cleared_away(history):
+    comparison.assert_same(history.results_after_broken_run, history.builds[0].on_duckdb["ab_results"])
+    comparison.assert_same(history.bigquery.table("ab_coverage"), history.duckdb.table("ab_coverage"))
+    constant_delete = re.compile(r"delete from \S+`ab_coverage`\s+where computation_id in \([\d, ]+\)")
+    assert any(constant_delete.search(statement.sql) for statement in history.builds[1].statements)
+
+
+@pytest.mark.parametrize("run", [0, 1], ids=["first", "second"])
+def test_tables_are_read_as_often_as_the_docs_say(history, run):
+    statements = history.builds[run].statements
+    monitor = [statement for statement in statements if statement.node == "ab_stored_ticks"]
+    daily = [statement for statement in statements if statement.node not in ("ab_stored_ticks", "served")]
+    assert reads(daily) == Counter(events=1, orders=1, ratings=1, balances=1, exposures=3, sellers=3)
+    assert reads(monitor) == Counter(events=1, orders=1, exposures=4)
+
+
+def test_a_frozen_experiment_is_not_read_again(history):
+    frozen = history.bigquery.table("ab_stored_experiments", is_frozen=True)
+    assert list(frozen.experiment) == ["checkout"]
+    first, second = (" ".join(statement.sql for statement in build.statements) for build in history.builds)
+    for trace in "'2026-02-22 05:00:00+00'", f"computation_id = {frozen.computation_id[0]} and slice":
+        assert trace in first
+        assert trace not in second
+
+
+@pytest.mark.parametrize(
+    ("table", "clause"),
+    [
+        ("ab_observations", "cluster by fact"),
+        ("ab_bucket_sums", "partition by range_bucket( computation_id,"),
+        ("ab_bucket_sums", "cluster by computation_id, slice"),
+        ("ab_stored_statistics", "partition by range_bucket( computation_id,"),
+        ("ab_stored_statistics", "cluster by kind, computation_id"),
+        ("ab_stored_ticks", "cluster by entry, experiment"),
+    ],
+)
+def test_large_tables_are_laid_out_for_their_readers(history, table, clause):
+    assert clause in " ".join(history.engine.tables[f"acme.shop.{table}"]["ddl"].split())
+
+
+def command(project: Project, *arguments: str) -> str:
+    places = ["--project-dir", str(project.path), "--profiles-dir", str(project.path)]
+    result = CliRunner().invoke(main, [*arguments, *places, "--vars", f"ab_now: '{shop.SECOND_RUN}'"])
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "check",
+        "plan --population searches --metric trimmed --metric load_p90 --days 7",
+        "find-seed ramp --population searches --metric conversion --seeds 50 --days 7",
+        "notify --dry-run",
+    ],
+)
+def test_commands_say_the_same(history, arguments):
+    assert command(history.bigquery, *arguments.split()) == command(history.duckdb, *arguments.split())
+
+
+def test_the_report_is_written(history, tmp_path: Path):
+    command(history.bigquery, "report", "--out", str(tmp_path))
+    assert "ranking" in (tmp_path / "index.html").read_text()
