@@ -22,8 +22,8 @@ EVENTS = """
     select
         range // 10 as user_id,
         timestamp '2026-02-01' + to_seconds(hash(range) % (14 * 86400)) as occurred_at,
-        ['search', 'view', 'view', 'order'][1 + cast(hash(range, 'event') % 4 as integer)] as event,
-        hash(range, 'amount') % 100 as amount
+        ['search', 'view', 'view', 'order'][1 + cast(hash('event' || range) % 4 as integer)] as event,
+        hash('amount' || range) % 100 as amount
     from range(10 * ?)
 """
 DEFINITIONS = """

@@ -50,7 +50,7 @@ group by 1, 2
 
 {% macro made_up_answer(run, sql) %}
     {{ return({
-        'sums': sql,
+        'sums': bucketwise.staged(sql),
         'layouts': bucketwise.layout_rows(run),
         'first_day': run.experiment.first_day,
         'last_day': run.experiment.last_day,

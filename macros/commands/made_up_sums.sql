@@ -15,7 +15,7 @@ with population as (
         {%- endif %}
 ),
 
-ab_units as (
+ab_units as ( -- computed once
     select
         unit_id, min(seen_at) as entered_at, {{ bucket }} as bucket,
         1 as computation_id, 1 as cell, true as is_counted, false as has_many_variants, false as has_unknown_variant
@@ -37,7 +37,7 @@ ab_slices as (
     select 1 as computation_id, 1 as segment, 1 as series, 0 as slice, 0 as row_slice, 0 as arm, {{ experiment.last_day }} as last_day
 ),
 
-ab_observations as (
+ab_observations as ( -- computed once
     {{ bucketwise.observations(run) | trim | indent(4) }}
 ),
 {%- for select in bucketwise.bucket_sums(run) %}

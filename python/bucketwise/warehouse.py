@@ -8,6 +8,8 @@ from typing import Any
 import click
 import pyarrow as pa
 
+PACKAGE_MACRO = "macro.bucketwise.definitions"  # Any would do.
+
 
 class WarehouseError(click.ClickException):
     """What dbt or the warehouse refused. The command shows the message and no traceback."""
@@ -26,7 +28,10 @@ class Warehouse:
         parsed = dbtRunner().invoke(["parse", "--log-level", "none", "--no-write-json", *self.dbt_flags])
         if not parsed.success:
             raise WarehouseError(_message(parsed.exception))
-        return parsed.result
+        manifest: Any = parsed.result
+        if PACKAGE_MACRO not in manifest.macros:
+            raise WarehouseError("This dbt project lacks bucketwise. Add it to packages.yml and run `dbt deps`.")
+        return manifest
 
     @cached_property
     def adapter(self) -> Any:
@@ -44,7 +49,7 @@ class Warehouse:
         from dbt.clients.jinja import get_rendered
         from dbt.context.providers import generate_runtime_macro_context
 
-        caller = self.manifest.find_macro_by_name("definitions", "bucketwise", "bucketwise")
+        caller = self.manifest.macros[PACKAGE_MACRO]
         with self.connection():
             context = generate_runtime_macro_context(caller, self.adapter.config, self.manifest, "bucketwise")
             return get_rendered(template, context | values)

@@ -119,6 +119,7 @@ def test_shown_sql_needs_no_build_and_computes_the_metric(shop, command):
 
 def test_mistakes_get_a_message(shop, command):
     assert "Did you mean 'order_value'?" in command(shop, "check", "--show-sql", "order_valeu").stderr
+    assert "is a directory" in command(shop, "export", "--out", shop.path).stderr
     result = command(shop, "check", "--target", "prod")
     assert result.exit_code == 1
     assert "does not have a target named 'prod'" in result.stderr

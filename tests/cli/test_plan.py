@@ -184,3 +184,25 @@ def test_the_seed_found_is_the_one_that_balances_the_assigner_best(site, command
     assert f"from {imbalances[-1]:.2f} to {imbalances[best]:.2f} standard errors. Set `seed: {seeds[best]}`" in output
     lifts = (differences / by_seed[..., :1])[[-1, best]].transpose(1, 2, 0).ravel()
     assert re.findall(r"[+-][\d.]+%", output) == [f"{lift:+.2%}" for lift in lifts]
+
+
+def test_a_roster_with_text_ids_a_dated_fact_and_no_log_yet(project, command, rows):
+    daily = rows.assign(seen_at=rows.seen_at.dt.date)
+    project.load(visits=daily, users="select cast(range as varchar) as id from range(20000)")
+    project.write("models/log.sql", EMPTY_LOG)
+    roster = {"name": "users", "source": ["raw", "users"], "units": {"user": "id"}}
+    project.set_vars(
+        ab_assignments=[{**LOG, "source": None, "model": "log"}],
+        ab_facts=[FACT, roster],
+        ab_timezone="America/New_York",
+        ab_now="2026-02-18 09:00:00",
+    )
+    project.define(observations=OBSERVATIONS, metrics=METRICS)
+
+    options = "--metric", "clicks_per_user", "--population", "users", "--cuped-days", 0, "--share", SHARE
+    table = columns_of(command(project, "plan", *options, "--days", DAYS).stdout)
+
+    clicks = per_user(days_of(rows, DAYS, DAYS)).clicks.reindex(range(20000), fill_value=0)
+    expected = expected_percent(clicks.var() / clicks.mean() ** 2, len(clicks))
+    assert table["units"].tolist() == [20000 * SHARE] * DAYS
+    assert table["clicks_per_user"][-1] == pytest.approx(expected, rel=0.03)

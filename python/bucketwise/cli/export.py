@@ -1,7 +1,6 @@
 """`bucketwise export`."""
 
 import json
-from typing import TextIO
 
 import click
 
@@ -11,12 +10,13 @@ from bucketwise.warehouse import Warehouse
 
 @click.command()
 @click.option(
-    "--out", required=True, type=click.File("w", lazy=True, atomic=True), help="The JSON file, or - to print it."
+    "--out", required=True, type=click.Path(dir_okay=False, allow_dash=True), help="The JSON file, or - to print it."
 )
 @with_warehouse
-def export(warehouse: Warehouse, out: TextIO) -> None:
+def export(warehouse: Warehouse, out: str) -> None:
     """Write the file that bucketwise.Assigner reads."""
     rules = warehouse.call("assignment_rules")
-    out.write(json.dumps(rules, indent=2) + "\n")
+    with click.open_file(out, "w", lazy=True, atomic=True) as file:  # A service may be reading it.
+        file.write(json.dumps(rules, indent=2) + "\n")
     names = ", ".join(rules["experiments"]) or "no experiment, since none has an `assign` block"
     click.echo(f"Exported the rules for {names}.", err=True)
