@@ -1,7 +1,9 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)  # A busy machine can take seconds to load the chart library.
 
 
 @pytest.fixture(scope="module")

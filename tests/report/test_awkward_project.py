@@ -30,7 +30,7 @@ def awkward(tmp_path_factory):
     units["id"] = "secret-" + units.n.astype(str)
     units["arm"] = ["control", VARIANT] * 800
     units["place"] = [SLICES[n // 200] for n in units.n]
-    units["amount"] = units.n % 7 + units.n % 2 * (units.place == "=1+1") * -3.0
+    units["amount"] = units.n % 7 + units.n % 2 * units.place.map({"=1+1": -3, "all": 3}).fillna(0)
     project.load(units=units)
     table = {"source": ["raw", "units"]}
     assignments = {"unit": "user", "unit_id": "id", "experiment": "'shared'", "variant": "arm", "dimensions": ["place"]}
@@ -103,7 +103,7 @@ def test_no_text_in_the_csv_can_be_a_formula(page, follow):
         assert (float(row["lift"]) < -0.5) == (value == "=1+1")
 
 
-def test_harm_in_a_slice_is_named_above_the_table(page, follow):
+def test_harm_that_the_whole_hides_is_named_above_the_table(page, follow):
     follow(EXPERIMENT)
     page.locator("#insights").get_by_role("link", name="place: =1+1 (").click()
     expect(page.locator(".open .figures .verdict")).to_have_class("verdict worse")
@@ -120,6 +120,13 @@ def test_an_experiment_without_units_gives_its_reason(awkward, page, follow, exp
     follow(experiment)
     expect(page.locator("#decision")).to_contain_text(awkward.table("ab_experiments", experiment=experiment).reason[0])
     expect(page.locator(".interval")).to_have_count(0)
+
+
+def test_a_row_without_units_opens(page, follow):
+    follow("Index")
+    page.get_by_role("link", name=METRIC).click()
+    expect(page.locator("figure", has_text="Cumulative lift")).to_contain_text("no values")
+    expect(page.locator("figure", has_text="Units so far").locator(".legendtext")).to_have_count(2)
 
 
 def test_no_file_holds_a_unit_id(awkward):

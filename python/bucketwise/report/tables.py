@@ -59,6 +59,8 @@ def summaries(tables: Tables) -> list[Row]:
 
 
 def harmed_slices(results: pa.Table) -> list[Row]:
-    """Slices in which a primary metric or a guardrail is worse. The decision does not look at them."""
-    is_watched = pc.field("is_latest") & (pc.field("dimension") != "all") & (pc.field("role") != "secondary")
-    return results.filter(is_watched & (pc.field("verdict") == "worse")).to_pylist()
+    """Slices in which a primary metric or a guardrail is worse, though it is not for everyone."""
+    is_harmed = pc.field("is_latest") & (pc.field("role") != "secondary") & (pc.field("verdict") == "worse")
+    harmed = results.filter(is_harmed).to_pylist()
+    for_everyone = {(row["metric"], row["variant"]) for row in harmed if row["dimension"] == "all"}
+    return [row for row in harmed if (row["metric"], row["variant"]) not in for_everyone]

@@ -17,7 +17,7 @@ const escapeTags = (text) => element("span", {}, text).innerHTML;
 /** Control is grey and dashed. No arm is green or red, which are kept for verdicts. */
 function armStyle(name, index) {
   const color = themeColour(index ? `arm-${1 + ((index - 1) % 3)}` : "muted");
-  return { name: escapeTags(name), marker: { color, size: 4 }, line: { color, dash: index ? "solid" : "dash" } };
+  return { name: escapeTags(name), marker: { color, size: 4 }, line: { color, dash: index ? "solid" : "4px,2px" } };
 }
 
 /** A line for each of `arms`, control first. */

@@ -75,7 +75,8 @@ function histogramChart(row, arms) {
     }),
   );
   const measure = row.metric_kind === "quantile" ? "share of rows under the arm's quantile" : "value";
-  const whyEmpty = row.metric_kind === "formula" ? "A formula has no buckets of its own." : "The buckets do not vary.";
+  const whyEmpty =
+    row.metric_kind === "formula" ? "A formula has no buckets of its own." : "The buckets are empty or all alike.";
   return chart(`Buckets by ${measure}, latest day`, traces, { barmode: "overlay", bargap: 0.05, whyEmpty });
 }
 

@@ -8,7 +8,7 @@ function drawWindows() {
   const rows = select("windows", JSON.parse(windowSlice.value));
   const isControl = (variant) => experiment.variants.startsWith(`${variant},`);
   const arms = distinct(columnsOf("windows").variant).sort((a, b) => isControl(b) - isControl(a));
-  const xaxis = { type: "date", title: { text: "UTC" } };
+  const xaxis = { type: "date" };
   const charts = distinct(pluck(rows, "metric"))
     .sort()
     .flatMap((metric) => {

@@ -4,7 +4,8 @@ const NOT_NORMAL_BELOW = 0.01;
 
 /** The cells under the table's statistic headings: a figure, then the lines beneath it. */
 function statistics(row) {
-  const arms = (column) => [formatNumber(row[column]), `vs ${formatNumber(row[`control_${column}`])}`];
+  const versus = (control) => (control === null ? [] : [`vs ${formatNumber(control)}`]);
+  const arms = (column) => [formatNumber(row[column]), ...versus(row[`control_${column}`])];
   const p = (column) => (row[column] === null ? [] : [`p ${formatP(row[column])}`]);
   const tested = (column) => [...arms(column), ...p(`${column}_p_value`)];
   const normality = row.normality_p_value;
