@@ -5,6 +5,7 @@
 {% macro plan() %}
     {% set cache = bucketwise.cache() %}
     {% if 'plan' not in cache %}
+        {% do bucketwise.require_materializations() %}
         {% set is_resumed = bucketwise.is_building() and model.name != 'ab_plan' %}
         {% do cache.update(plan=bucketwise.stored_plan() if is_resumed else bucketwise.new_plan()) %}
     {% endif %}

@@ -1,0 +1,13 @@
+{# A `+materialized` at the top of the user's `models:` outranks this package's, and would overwrite stored results. #}
+{% macro require_materializations() %}
+    {% set needed = dict.fromkeys(
+        ['ab_coverage', 'ab_bucket_sums', 'ab_layout', 'ab_stored_statistics', 'ab_stored_experiments', 'ab_stored_ticks'], 'ab_stored') %}
+    {% for name, materialization in dict(needed, ab_plan='table').items() %}
+        {% set actual = graph.nodes.get('model.bucketwise.' ~ name, {}).get('config', {}).get('materialized', materialization) %}
+        {% if actual != materialization %}
+            {% do exceptions.raise_compiler_error('bucketwise: dbt_project.yml makes ' ~ name ~ ' a ' ~ actual
+                ~ ', which would lose stored results. Under `models:`, move `+materialized` beneath the name of your own project, '
+                ~ 'so that it does not apply to bucketwise.') %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
