@@ -19,6 +19,8 @@ class Bound:
         return self.low <= value <= self.high
 
     def __str__(self) -> str:
+        if np.isinf(self.low) and np.isinf(self.high):
+            return "none: a known limit"
         if np.isinf(self.low):
             return f"at most {100 * self.high:g}%"
         if np.isinf(self.high):

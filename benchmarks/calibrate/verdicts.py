@@ -10,7 +10,7 @@ from bucketwise import stats
 from bucketwise.stats.analysis import Claim, judge
 from bucketwise.stats.evidence import weigh
 
-EVER = [rarely("ever called, with an end"), rarely("ever called, without")]
+EVER = [rarely("with an end"), rarely("without")]
 SPLITS = {"50/50": (0.5, 0.5), "90/10": (0.9, 0.1), "97.5/2.5": (0.975, 0.025)}
 LARGE_METRICS = {
     "10% conversion": (40_000, partial(conversion, rate=0.1)),
@@ -45,6 +45,13 @@ def equal_means(metrics, sizes, days, rng):
 
 def normal(units, sd):
     return units.per_unit(units.rng.normal(10, sd, units.size))
+
+
+def returning_buyers(units, share):
+    """Skewed revenue, with a pre-period in which the same units spent too."""
+    who = np.arange(units.rng.binomial(units.size, share))
+    during, before = units.rng.lognormal(0, 1.2, len(who)) * units.rng.lognormal(0, 0.9, (2, len(who)))
+    return stats.Ratio(units.sums(during, who, units.day_after_entry(who)), None, units.counts, units.sums(before, who))
 
 
 def three_arms(rng):
@@ -101,10 +108,17 @@ def studies():
         }.items():
             sizes = [round(total * share) for share in shares]
             yield Study(f"Equal means, {name}, {split}", partial(equal_means, metrics, sizes, 14), EVER)
+    for sizes in (20_000, 20_000), (36_000, 4000):
+        simulate = partial(equal_means, [revenue, partial(revenue, buyers=0.01, price=5)], sizes, 14)
+        name = f"Equal means, a fifth of the buyers pay 5 times as much, {sizes[0]:,} / {sizes[1]:,}"
+        yield Study(name, simulate, [Bound(bound.measure) for bound in EVER])
+    for share, sizes in (0.05, (20_000, 20_000)), (0.05, (39_000, 1000)), (1, (60, 60)):
+        simulate = partial(equal_means, [partial(returning_buyers, share=share)] * 2, sizes, 14)
+        yield Study(f"A/A, revenue with CUPED, {sizes[0]:,} / {sizes[1]:,}", simulate, EVER)
     yield Study("A/A, 5 primary metrics, 3 arms", three_arms, EVER)
     yield Study("A/A, 3 secondary metrics, 5 slices", secondary_slices, EVER)
     yield Study("A/A, 10 primary metrics correlated at 0.95", partial(near_copies, 0), [rarely("any called")], 4000)
-    gains = [Bound("any found", low=0.6), Bound("points more than Holm", low=0.08)]
+    gains = [Bound("any found", low=0.6), Bound("more than under Holm, in points", low=0.08)]
     yield Study("An effect in 10 metrics correlated at 0.95", partial(near_copies, 0.056), gains)
     yield Study("An effect that one test finds 80% of the time", power, [Bound("found at the end", low=0.77)], 10_000)
     for sizes in (20_000, 20_000), (36_000, 4000):
