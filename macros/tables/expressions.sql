@@ -49,7 +49,7 @@
     {% if kind == 'boolean' %}
         {% set sql = 'cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('integer') ~ ')' %}
     {% elif kind == 'float' %}
-        {% set sql = 'case when abs(' ~ sql ~ ') < 1e280 then ' ~ sql ~ ' when not ' ~ bucketwise.is_nan(sql)
+        {% set sql = 'case when abs(' ~ sql ~ ') < 1e140 then ' ~ sql ~ ' when not ' ~ bucketwise.is_nan(sql)
             ~ ' then ' ~ sql ~ " * cast('inf' as " ~ bucketwise.type_of('float') ~ ') end' %}
     {% endif %}
     {{ return('cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('float') ~ ')') }}
