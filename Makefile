@@ -10,12 +10,12 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --no-annotate --custom-comp
 
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test test-bigquery lint bench calibrate lock
+.PHONY: demo test test-bigquery lint browser bench calibrate lock
 
 demo: .venv/demo.installed
 	cd examples/marketplace && $(BIN)/dbt deps --quiet && $(BIN)/dbt build && $(BIN)/bucketwise report --out report
 
-test: lint
+test: lint browser
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # Needs a real BigQuery project, and costs money: see docs/bigquery.md.
@@ -27,6 +27,12 @@ lint: .venv/test.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models analyses tests/data
+
+# The report's tests drive Chromium: the one on PATH, else Debian's if we are root, else Playwright's own.
+browser: .venv/test.installed
+	@command -v chromium >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
+		|| $(BIN)/playwright install chromium
 
 bench: .venv/demo.installed .venv-baseline/installed
 	$(BIN)/python -m benchmarks.speed --baseline-python .venv-baseline/bin/python --runs $(RUNS) $(SCENARIOS)

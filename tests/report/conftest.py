@@ -8,8 +8,7 @@ expect.set_options(timeout=30_000)  # A busy machine can take seconds to load th
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "The report's tests need `chromium` on PATH."
+    chromium = shutil.which("chromium")  # Without one, Playwright uses the browser that `make test` had it install.
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
