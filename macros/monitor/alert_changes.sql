@@ -19,7 +19,7 @@ alerts as (
 ),
 
 -- The rows that a resolved alert was raised on must not raise another.
-standing as (
+standing as ( -- computed once
     select
         *,
         is_shown and (calm_on is null or (

@@ -10,7 +10,7 @@ buckets as (
     window arm_buckets as (partition by guardrail, slice, arm)
 ),
 
-arm_totals as (
+arm_totals as ( -- computed once
     select
         guardrail, slice, arm,
         case when abs(coalesce(max(quantile), max(ratio))) < 1e150 then coalesce(max(quantile), max(ratio)) end as mean,
@@ -122,7 +122,7 @@ tested as (
 ),
 
 findings as (
-    select *, beyond > 0 and z > passing_score as is_shown
+    select *, beyond > 1e-9 and z > passing_score as is_shown
     from (
         select tested.*, variant, {{ bucketwise.passing_score() }} as passing_score
         from tested inner join arms using (arm)

@@ -1,11 +1,13 @@
-{# CTEs: `guardrails`, `slices`, and `parts`, whose sums by guardrail, slice, arm and bucket are the ratio x / y to test. #}
+{# CTEs: `guardrails`, `slices`, and `parts`, whose sums by guardrail, slice, arm and bucket are the ratio x / y
+   to test. A quantile's own value rides along in bucket 0. #}
 {% macro guardrail_buckets(tick) -%}
 {%- set run, rows, parts = tick.run, [], [] %}
 {%- if tick.guardrails -%}
 {{ bucketwise.period_slices(tick) }},
 {%- else -%}
 slices as (
-    {{ bucketwise.literal_rows({'slice': 'integer', 'period': 'integer', 'slicing': 'integer', 'dimension': 'text', 'dimension_value': 'text'}, []) }}
+    {{ bucketwise.literal_rows({'slice': 'integer', 'period': 'integer', 'slicing': 'integer',
+        'dimension': 'text', 'dimension_value': 'text'}, []) }}
 ),
 {%- endif %}
 {%- if tick.guardrails | selectattr('numerator') | rejectattr('denominator') | list %}
@@ -25,7 +27,8 @@ slice_units as (
         {%- do parts.append((number, 'quantiles_' ~ number, '0, 0, 0, row_count, quantile')) %}
         {%- do parts.append((number, 'beyond_' ~ number, 'bucket, beyond_count, row_count, 0, null')) %}
     {%- else %}
-        {%- for side, columns in {'numerator': 'bucket, amount, 0, row_count, null', 'denominator': 'bucket, 0, amount, 0, null'}.items() if guardrail[side] %}
+        {%- set sides = {'numerator': 'bucket, amount, 0, row_count, null', 'denominator': 'bucket, 0, amount, 0, null'} %}
+        {%- for side, columns in sides.items() if guardrail[side] %}
 
 {{ side }}_{{ number }} as (
     {{ bucketwise.term_amounts(run, guardrail, layout[side]) | indent(4) }}
@@ -38,7 +41,8 @@ slice_units as (
 {%- endfor %}
 
 guardrails as (
-    {{ bucketwise.literal_rows({'guardrail': 'integer', 'metric': 'text', 'worse': 'integer', 'margin': 'float', 'is_quantile': 'boolean'}, rows) }}
+    {{ bucketwise.literal_rows({'guardrail': 'integer', 'metric': 'text', 'worse': 'integer',
+        'margin': 'float', 'is_quantile': 'boolean'}, rows) }}
 ),
 
 parts as (
@@ -86,8 +90,11 @@ select
     {%- elif term.cap %}
     least(amount, {{ term.cap.value }}) as
     {%- endif %} amount
-from {{ '(select ' ~ group ~ ', sum(amount) as amount, sum(row_count) as row_count from totals group by ' ~ group ~ ') as unit_totals'
-    if term.cap and keys else 'totals' }}
+{%- if term.cap and keys %}
+from (select {{ group }}, sum(amount) as amount, sum(row_count) as row_count from totals group by {{ group }}) as unit_totals
+{%- else %}
+from totals
+{%- endif %}
 {%- endmacro %}
 
 

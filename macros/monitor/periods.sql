@@ -10,7 +10,7 @@ observations as (
     {{ bucketwise.observations(run) | indent(4) }}
 ),
 
-counted as (
+counted as ( -- computed once
     select members.unit_id, members.cell, members.bucket, members.is_counted, observations.*
     from observations
     inner join members on observations.{{ bucketwise.column_name(tick.experiment.unit, 'id') }} = members.unit_id
@@ -37,7 +37,7 @@ labelled as (
     cross join slicings
 ),
 
-placed as (
+placed as ( -- computed once
     select
         {{ kind }}, arm, slicing, dimension, unit_label,
         {{ bucketwise.slice_number('case when is_named then size_rank else 0 end') }} as slice,
@@ -143,5 +143,7 @@ left join (select distinct period, slicing, unit_label, slice from placed) as se
 
 
 {% macro guardrail_slicings(run, guardrail) -%}
-    ({% for slicing in run.slicings if set(slicing.fact_dimensions).issubset(guardrail.dimensions) %}{{ slicing.index }}{{ ', ' if not loop.last }}{% endfor %})
+    ({% for slicing in run.slicings if set(slicing.fact_dimensions).issubset(guardrail.dimensions) -%}
+        {{ slicing.index }}{{ ', ' if not loop.last }}
+    {%- endfor %})
 {%- endmacro %}

@@ -13,7 +13,8 @@ with {{ bucketwise.monitored_units(tick) }},
 {{ bucketwise.alert_changes(tick) }}
 
 select
-    {{ bucketwise.tick_entry(tick, 'tick', given={'starts_at': tick.starts_at, 'ends_at': tick.ends_at, 'note': bucketwise.text(tick.hash)}) }}
+    {{ bucketwise.tick_entry(tick, 'tick', given={
+        'starts_at': tick.starts_at, 'ends_at': tick.ends_at, 'note': bucketwise.text(tick.hash)}) }}
 {%- for metric, reason in tick.unwatched.items() %}
 union all
 select
@@ -29,7 +30,8 @@ inner join slices using (slice)
 where period > 0
 union all
 select
-    {{ bucketwise.tick_entry(tick, 'raised', place + ['alert_id', 'kind', 'starts_at', 'mean', 'control_mean', 'margin', 'excess'], {'ends_at': tick.ends_at}) }}
+    {{ bucketwise.tick_entry(tick, 'raised',
+        place + ['alert_id', 'kind', 'starts_at', 'mean', 'control_mean', 'margin', 'excess'], {'ends_at': tick.ends_at}) }}
 from raised
 union all
 select
@@ -38,15 +40,16 @@ from resolved
 {%- endmacro %}
 
 
-{# CTEs: the `cells` and `units` of the daily run, as they stand now; `members`, the units that count in some window;
-   and the `spans` to test, of which there are none during the warm-up. `look` counts the windows since its end. #}
+{# CTEs: the `cells` and `units` of the daily run, as they stand now; `members`, each counted until the window that it
+   `leaves_in`; and the `spans` to test, of which there are none during the warm-up. `look` counts the windows
+   since its end. #}
 {% macro monitored_units(tick) -%}
 {%- set run, settings = tick.run, bucketwise.monitor_settings() -%}
 arms as (
     {{ bucketwise.arm_rows(run) }}
 ),
 
-cells as (
+cells as ( -- computed once
     {{ bucketwise.cells(run) | indent(4) }}
 ),
 
@@ -67,10 +70,10 @@ second_variants as (
     group by units.unit_id
 ),
 
-members as (
+members as ( -- computed once
     select
         unit_id, cell, arm, bucket, entered_at, is_counted,
-        {{ bucketwise.window_of('coalesce(seen_at - ' ~ settings.forgets ~ ', ' ~ (tick.ends_at + settings.window) ~ ')') }} as leaves_in
+        coalesce({{ bucketwise.window_of('seen_at - ' ~ settings.forgets) }}, {{ tick.ends_at // settings.window + 1 }}) as leaves_in
     from units
     inner join cells using (cell)
     left join second_variants using (unit_id)

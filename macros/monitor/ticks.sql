@@ -28,8 +28,9 @@
     {% set is_running = not experiment.until or now < experiment.until %}
     {% set ends_at = now // window * window if is_running else experiment.until %}
     {% set is_rebuilt = experiment.name in definitions.rebuild %}
+    {# Settled windows are never computed again, since their rows may have expired. #}
     {% set has_settled = previous and previous.ends_at == experiment.until and previous.ticked_at >= previous.ends_at + lateness %}
-    {% set is_wanted = is_rebuilt or (not has_settled if previous else is_running) %}
+    {% set is_wanted = not has_settled if previous else is_running or is_rebuilt %}
     {% if not is_wanted or ends_at <= experiment.start or (experiment.assign and experiment.assign.employees_only) %}
         {{ return(none) }}
     {% endif %}
@@ -37,9 +38,8 @@
     {% set tick = bucketwise.compile_guardrails(experiment, ends_at) %}
     {% set is_continued = previous and previous.hash == tick.hash and not is_rebuilt %}
     {% set starts_at = ([previous.ends_at, ends_at] | min - lateness) // window * window if is_continued else 0 %}
-    {% for days in tick.run.fact_days.values() %}
-        {% do days.append([bucketwise.day_of([starts_at, experiment.start] | max), days.pop()[1]]) %}
-    {% endfor %}
+    {% set days = [bucketwise.day_of([starts_at, experiment.start] | max), tick.run.last_day] %}
+    {% do tick.run.update(fact_days=dict.fromkeys(tick.run.fact_days, [days])) %}
     {% for metric, reason in tick.unwatched.items() %}
         {% do log("bucketwise: the monitor cannot watch '" ~ metric ~ "' in '" ~ experiment.name ~ "': " ~ reason, info=true) %}
     {% endfor %}
@@ -52,22 +52,24 @@
    The hash changes when stored windows no longer mean what the definitions say. #}
 {% macro compile_guardrails(experiment, ends_at) %}
     {% set definitions = bucketwise.definitions() %}
-    {% set guardrails, unwatched = [], {} %}
+    {% set guardrails, uses, unwatched = [], [], {} %}
     {% for use in experiment.metrics if use.role == 'guardrail' %}
         {% set metric = definitions.metrics[use.metric] %}
         {% set reason = bucketwise.why_unwatched(metric) %}
-        {% do unwatched.update({metric.name: reason}) if reason else guardrails.append(dict(metric, metric=metric.name, margin=use.margin or 0)) %}
+        {% if reason %}
+            {% do unwatched.update({metric.name: reason}) %}
+        {% else %}
+            {% do guardrails.append(dict(metric, margin=use.margin or 0)) %}
+            {% do uses.append({'metric': metric.name}) %}
+        {% endif %}
     {% endfor %}
 
-    {% set reduced = dict(experiment, metrics=guardrails, pre_period=none, until=ends_at, computation_id=0, last_day=bucketwise.day_of(ends_at - 1)) %}
+    {% set reduced = dict(experiment, metrics=uses, pre_period=none, until=ends_at,
+        computation_id=0, last_day=bucketwise.day_of(ends_at - 1)) %}
     {% set run = bucketwise.compile_run([reduced], {}, not bucketwise.is_building()) %}
     {% do bucketwise.raise_problems(run.problems) %}
 
-    {% set uses = [] %}
-    {% for guardrail in guardrails %}
-        {% do uses.append({'metric': guardrail.name}) %}
-    {% endfor %}
-    {% set hashed = dict(experiment, metrics=uses, pre_period=none, end=none, stopped=none, alpha=none, power=none) %}
+    {% set hashed = dict(reduced, end=none, stopped=none, alpha=none, power=none) %}
     {% do bucketwise.add_definition_hashes([hashed], definitions) %}
     {% set hash = local_md5(hashed.definition_hash ~ (experiment.assign.overrides if experiment.assign else [])) %}
     {{ return({'run': run, 'guardrails': guardrails, 'unwatched': unwatched, 'hash': hash}) }}

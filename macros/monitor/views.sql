@@ -20,5 +20,5 @@ where experiment in (''{% for name in (bucketwise.definitions().experiments if e
 
 
 {% macro percent_text(sql) -%}
-    cast(round(100 * {{ sql }}, 1) as {{ bucketwise.type_of('text') }}) || '%'
+    regexp_replace(cast(round(100 * {{ sql }}, 1) as {{ bucketwise.type_of('text') }}), '[.]0$', '') || '%'
 {%- endmacro %}

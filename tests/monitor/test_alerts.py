@@ -12,7 +12,7 @@ USERS, LOADS = 8000, 60000
 P90 = {"metric": "load_p90", "margin": 0.05}
 GUARDRAILS = {
     "harmless": [P90, "conversion", "errors_per_load"],
-    "faster": [P90],
+    "faster": [P90, "mean_ms"],
     "tolerated": [{"metric": "load_p90", "margin": 0.6}],
     "slow": [P90],
     "slow_cart": [P90],
@@ -47,6 +47,7 @@ def simulate(name, rng):
     is_broken = is_treated[user] & (name == "broken")
     loads = pd.DataFrame({"user_id": ids[user], "loaded_at": START + pd.to_timedelta(hours, "h"), "page": page})
     loads["ms"] = speed * np.where(is_treated[user], factor, 1)
+    loads.loc[is_treated[user].argmax(), "ms"] = np.inf
     loads["bought"] = (rng.random(LOADS) < 0.05) & ~is_broken
     loads["failed"] = (rng.random(LOADS) < 0.05) & is_broken
     return assignments, loads
@@ -65,6 +66,7 @@ def define(project, **changes):
         ],
         metrics=[
             {"name": "load_p90", "quantile": {"of": "load_ms", "q": 0.9}, "direction": "decrease"},
+            {"name": "mean_ms", "numerator": "load_ms", "denominator": "loads", "direction": "decrease"},
             {"name": "conversion", "numerator": {"sum": ["orders"], "threshold": 0}},
             {"name": "errors_per_load", "numerator": "errors", "denominator": "loads", "direction": "decrease"},
             {"name": "retention", "numerator": {"sum": ["loads"], "window": {"to": "1d"}}},
@@ -131,7 +133,7 @@ def test_an_alert_gives_the_size_of_the_harm(day):
     assert alert.lift == pytest.approx(lift)
     assert (alert.since, alert.raised_at) == (START, START + 3.5 * HOUR)
     assert alert.message == (
-        f"load_p90 is worse in new for page = cart: {lift:.1%} above control, past the margin of 5.0%, "
+        f"load_p90 is worse in new for page = cart: {round(100 * lift, 1):g}% above control, past the margin of 5%, "
         "in the data since 2026-03-02 00:00 UTC."
     )
     assert day["16:00"].since["turns_slow"] == START + 12 * HOUR
@@ -139,7 +141,7 @@ def test_an_alert_gives_the_size_of_the_harm(day):
 
 def test_an_arm_or_a_control_at_zero_is_put_in_words(day):
     messages = day["03:30"].loc["broken"].set_index("metric").message
-    assert "100.0% below control" in messages["conversion"]
+    assert "100% below control" in messages["conversion"]
     assert "above control, which is at 0" in messages["errors_per_load"]
 
 
@@ -147,7 +149,7 @@ def test_a_broken_sample_ratio_gives_the_shares(day):
     units = day["loads"].query("experiment == 'lopsided'").drop_duplicates("user_id")
     alert = day["03:30"].loc["lopsided"]
     assert alert["mean"] == pytest.approx((units.variant == "new").mean(), abs=1e-3)
-    assert "not the planned 20.0%" in alert.message
+    assert "not the planned 20%" in alert.message
 
 
 def test_an_alert_resolves_when_the_harm_passes_and_closes_when_the_ramp_stops(day):

@@ -29,6 +29,10 @@ def slow_sessions(rows):
     return len(rows[rows.ms > 600].groupby(["user_id", "session"]))
 
 
+def busy_users(rows):
+    return rows[rows.session.notna() & rows.duplicated(["user_id", "session"])].user_id.nunique()
+
+
 # name: definition, the fact of its numerator, and (mean, row_count) from one slice of one arm in one window
 WATCHED = {
     "p50": ({"quantile": {"of": "load_ms", "q": 0.5}}, "loads", lambda s: (s.loads.ms.median(), s.loads.ms.count())),
@@ -57,6 +61,11 @@ WATCHED = {
         {"numerator": {"sum": ["revenue"], "cap": 20}},
         "orders",
         lambda s: (per_key(s.orders).clip(upper=20).sum() / s.units, len(s.orders)),
+    ),
+    "busy_sessions": (
+        {"numerator": {"sum": ["loads"], "groupby": ["session", "ab_date"], "at_least": 2, "cap": 1}},
+        "loads",
+        lambda s: (busy_users(s.loads) / s.units, s.loads.session.count()),
     ),
     "winsorised": (
         {"numerator": {"sum": ["revenue"], "cap": "p90"}},
@@ -170,7 +179,7 @@ def ticked(tmp_path_factory):
         ],
     )
     define(project)
-    for hours in [10.25, 20.5, 20.5, 41]:
+    for hours in [10.25, 35.5, 35.5, 41]:
         project.log = tick(project, hours).log
     return project
 
@@ -280,7 +289,7 @@ def test_a_changed_definition_and_an_early_stop_give_what_one_run_gives(ticked):
 def test_an_ended_experiment_settles_and_a_later_format_is_refused(ticked):
     tick(ticked, 70)
     settled = ticked.table("ab_stored_ticks")
-    tick(ticked, 71)
+    tick(ticked, 71, ab_rebuild=["ramp"])
     pd.testing.assert_frame_equal(ticked.table("ab_stored_ticks"), settled)
 
     ticked.query("update ab_stored_ticks set format_version = 2")
