@@ -38,7 +38,7 @@ bench: .venv/demo.installed .venv-baseline/installed
 	$(BIN)/python -m benchmarks.speed --baseline-python .venv-baseline/bin/python --runs $(RUNS) $(SCENARIOS)
 
 calibrate: .venv/demo.installed
-	$(BIN)/python -m benchmarks.calibrate
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.calibrate
 
 # Rewrites the lock files from pyproject.toml. The demo's versions are the tests', since they share an environment.
 lock: | .venv/bin/uv

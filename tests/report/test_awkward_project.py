@@ -18,9 +18,9 @@ FORMULAS = ["=1+1", "+1+1", "-1+1", "@sum(1)", " =2+2", 'a",=1+1\n=2']
 SLICES = [MARKUP, "all", *FORMULAS]
 
 
-def run_report(project):
+def run_report(project, out="report"):
     places = ["--project-dir", str(project.path), "--profiles-dir", str(project.path)]
-    return CliRunner().invoke(main, ["report", "--out", str(project.path / "report"), *places])
+    return CliRunner().invoke(main, ["report", "--out", str(project.path / out), *places])
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +133,12 @@ def test_no_file_holds_a_unit_id(awkward):
     files = list((awkward.path / "report").iterdir())
     assert sum(file.suffix == ".html" for file in files) == 4
     assert [file.name for file in files if "secret-" in file.read_text("utf-8")] == []
+
+
+def test_a_page_name_for_out_leads_to_the_report(awkward, page):
+    assert run_report(awkward, "march #2.html").exit_code == 0
+
+    page.goto((awkward.path / "march #2.html").as_uri())
+
+    expect(page.locator("h2")).to_have_text([MARKUP, "No metric set"])
+    assert page.url == (awkward.path / "march #2_files" / "index.html").as_uri()

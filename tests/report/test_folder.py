@@ -4,9 +4,7 @@ import shutil
 
 import click
 import pytest
-from click.testing import CliRunner
 
-from bucketwise.cli import main
 from bucketwise.report.folder import write_files
 
 
@@ -49,10 +47,3 @@ def test_it_does_not_write_through_a_link(tmp_path):
         write_files(tmp_path, {"index.html": "new"})
 
     assert not (tmp_path / "elsewhere").exists()
-
-
-def test_a_page_name_for_out_is_refused_with_the_mend(tmp_path):
-    result = CliRunner().invoke(main, ["report", "--out", str(tmp_path / "results.html")])
-
-    assert result.exit_code == 2
-    assert f"Try --out {tmp_path / 'results'}" in result.output

@@ -11,18 +11,19 @@ import click
 COMMENTS = {".html": "<!-- {} -->\n", ".css": "/* {} */\n", ".js": "// {}\n"}
 
 
-def write_files(folder: Path, files: dict[str, str]) -> None:
-    """Makes `files`, by name, the report in `folder`."""
+def write_files(folder: Path, files: dict[str, str], *, keep_others: bool = False) -> None:
+    """Makes `files`, by name, the report in `folder`. An earlier report's other files go, unless `keep_others`."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         present = set(folder.iterdir())
         ours = {path for path in present if _is_ours(path)}
-        if in_the_way := sorted(path.name for path in present - ours if path.name.lower() in files):
+        names = {name.lower() for name in files}
+        if in_the_way := sorted(path.name for path in present - ours if path.name.lower() in names):
             raise click.ClickException(
                 f"{folder} holds {', '.join(in_the_way)}, which bucketwise did not write and will not replace. "
                 "Choose another folder with --out."
             )
-        for path in ours:
+        for path in () if keep_others else ours:
             path.unlink()
         for name, text in files.items():
             (folder / name).write_bytes(_stamp(folder / name) + text.encode())
@@ -31,11 +32,11 @@ def write_files(folder: Path, files: dict[str, str]) -> None:
 
 
 def _stamp(path: Path) -> bytes:
-    return COMMENTS[path.suffix].format(f"`bucketwise report` wrote {path.name} and will replace it.").encode()
+    return COMMENTS[path.suffix.lower()].format(f"`bucketwise report` wrote {path.name} and will replace it.").encode()
 
 
 def _is_ours(path: Path) -> bool:
-    if path.suffix not in COMMENTS or path.is_symlink() or not path.is_file():
+    if path.suffix.lower() not in COMMENTS or path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
         return file.readline(1000) == _stamp(path)

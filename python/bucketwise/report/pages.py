@@ -31,6 +31,11 @@ def render_report(tables: Tables) -> dict[str, str]:
     return report
 
 
+def render_signpost(folder: str) -> str:
+    """A page that leads to the front page in a folder beside it."""
+    return _templates([]).get_template("signpost.html").render(front_page=f"{folder}/{FRONT_PAGE}")
+
+
 def _templates(glossary: list[Row]) -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
