@@ -86,3 +86,9 @@ def test_quantile_error_matches_a_bootstrap_of_units(q):
     result = row(*(quantile(Units(rng, 4000), q, arm.ravel(), who, 0 * who) for arm in times))
     resampled = [[np.quantile(arm[rng.integers(4000, size=4000)], q) for arm in times] for _ in range(300)]
     assert result["diff_se"] == pytest.approx(np.diff(resampled).std(), rel=0.15)
+
+
+def test_the_std_of_a_share_is_exact():
+    arms = np.random.default_rng(3).random((2, 3000)) < 0.45
+    result = row(*(ratio(arm.astype(float)) for arm in arms), is_share=True)
+    assert (result["control_std"], result["std"]) == pytest.approx(tuple(arms.std(axis=1, ddof=1)))

@@ -42,8 +42,8 @@ def describe(comparison: Comparison, evidence: Evidence, design: Design) -> Colu
     lift = Lift(raw, adjusted)
     daily_alpha = design.alpha * design.alpha_shares(raw.value.shape[1])
     columns = {
-        **_arm_columns(comparison.variant, raw.variant, ""),
-        **_arm_columns(comparison.control, raw.control, "control_"),
+        **_arm_columns(comparison.variant, raw.variant, "", comparison.is_share),
+        **_arm_columns(comparison.control, raw.control, "control_", comparison.is_share),
         "raw_diff": raw.value,
         "raw_diff_se": raw.se,
         "diff": adjusted.value,
@@ -67,19 +67,21 @@ def describe(comparison: Comparison, evidence: Evidence, design: Design) -> Colu
     return columns
 
 
-def _arm_columns(arm: Arm, estimate: Estimate, prefix: str) -> Columns:
+def _arm_columns(arm: Arm, estimate: Estimate, prefix: str, is_share: bool) -> Columns:
     if isinstance(arm, Ratio):
         numerator, denominator = total(arm.numerator), total(arm.divisor)
     elif isinstance(arm, Quantile):
         numerator, denominator = total(arm.at_or_below), total(arm.rows)
     else:
         numerator = denominator = np.full_like(estimate.value, np.nan)
+    # A share's spread follows from its value. Any other is estimated from the buckets.
+    variance = estimate.value * (1 - estimate.value) / (estimate.units - 1) if is_share else estimate.variance
     return {
         f"{prefix}units": estimate.units,
         f"{prefix}numerator": numerator,
         f"{prefix}denominator": denominator,
         f"{prefix}mean": estimate.value,
-        f"{prefix}std": np.sqrt(estimate.variance * estimate.units),
+        f"{prefix}std": np.sqrt(variance * estimate.units),
     }
 
 
