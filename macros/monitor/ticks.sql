@@ -2,6 +2,7 @@
 {% macro ticks() %}
     {% set cache = bucketwise.cache() %}
     {% if 'ticks' not in cache %}
+        {% do bucketwise.require_materializations() %}
         {% set definitions = bucketwise.definitions() %}
         {% set experiments = definitions.experiments.values() | selectattr('monitor') | list if not flags.EMPTY else [] %}
         {# A broken definition may hide a monitored experiment, unless all it lacks is a metric and it has ended. #}
