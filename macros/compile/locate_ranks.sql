@@ -4,7 +4,8 @@
    target -1, 1   the quantiles at q - margin and q + margin, which give the slope of the distribution there
    target 2       the quantile q of that day's rows alone
 
-   Within a bin, values are taken to be evenly spread between its least and greatest. #}
+   Within a bin, values are taken to be evenly spread between its least and greatest. That fails where they crowd
+   together, so a bin's rows count as tied to the extent that they leave its width unfilled. #}
 {% macro locate_ranks(histogram, q) -%}
 with grid as (
     select
@@ -51,7 +52,10 @@ placed as (
 
 select
     series, day, bin, target, margin, place,
-    case when lowest = highest and row_count > 1 then row_count / total else 0 end as tied_share,
+    case
+        when row_count > 1 then row_count / total * (1 - 1001 * (highest - lowest) / greatest(abs(lowest), abs(highest), 1e-300))
+        else 0
+    end as tied_share,
     lowest + (highest - lowest) * greatest(floor(place) - first_rank, 0) / greatest(row_count - 1, 1) as value_below,
     highest - (highest - lowest) * greatest(first_rank + row_count - 1 - ceil(place), 0) / greatest(row_count - 1, 1) as value_above
 from placed
