@@ -15,4 +15,8 @@
     case when regexp_matches({{ sql }}, '[ T][0-9:.]+$') then epoch_us(cast({{ sql }} as timestamp)) else epoch_us(cast({{ sql }} as timestamptz)) end
 {%- endmacro %}
 
-{% macro bigquery__parse_moment(sql) %}unix_micros(cast({{ sql }} as timestamp)){% endmacro %}
+{# The cast needs seconds, and refuses more than six decimals. #}
+{% macro bigquery__parse_moment(sql) -%}
+    {%- set with_seconds = 'regexp_replace(' ~ sql ~ ", '([ T][0-9]+:[0-9]+)($|[^0-9:])', '\\\\1:00\\\\2')" -%}
+    unix_micros(cast(regexp_replace({{ with_seconds }}, '([.][0-9]{6})[0-9]+', '\\1') as timestamp))
+{%- endmacro %}

@@ -77,6 +77,11 @@ def emulated(path: Path, engine: Engine) -> Iterator[BigQueryProject]:
         yield BigQueryProject(path, client, dataset="shop", gcs_bucket="unused", threads=1, **login)
 
 
+def flags(project: Project) -> list[str]:
+    """What points dbt, or the bucketwise command, at the project."""
+    return [f"--project-dir={project.path}", f"--profiles-dir={project.path}"]
+
+
 def _field(field: pa.Field) -> bigquery.SchemaField:
     if pa.types.is_struct(field.type):
         return bigquery.SchemaField(field.name, "RECORD", fields=[_field(inner) for inner in field.type])

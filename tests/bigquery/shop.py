@@ -26,7 +26,7 @@ TABLES = {
             n % 600 as user_id,
             experiment,
             case when n % 211 = 0 then 'retired' else pick(experiment, n % 600, variants) end as "group",
-            cast(moment(first_day, 3, n) as timestamptz) as seen_at,
+            cast(moment(first_day, 4, n) as timestamptz) as seen_at,
             {'os': pick('os', n, ['it''s \ "ios"', null]), 'version': cast(1 + n % 2 / 2 as decimal(38, 9))} as device,
             n % 97 = 0 as is_staff
         from range(700) as numbers (n), (values
@@ -39,7 +39,9 @@ TABLES = {
     "events": """
         select
             * replace (
-                load_ms * if(happened_at > '2026-03-08' and pick('ramp', user_id, [false, true]), 9, 1) as load_ms
+                load_ms * if(
+                    happened_at > '2026-03-08' and page = 'home' and pick('ramp', user_id, [false, true]), 20, 1
+                ) as load_ms
             ),
             cast(happened_at + interval 5 hours as date) as loaded_on,
             user_id || '-' || cast(happened_at as date) as session_id
@@ -65,6 +67,10 @@ TABLES = {
     "ratings": """
         select n % 600 as user_id, cast(moment('2026-02-21', 19, n) as date) as rated_on, 1 + n % 7 as stars
         from range(2500) as numbers (n)
+    """,
+    "calls": """
+        select n % 600 as user_id, strftime(moment('2026-02-21', 19, n), '%Y-%m-%dT%H:%M:%S.%f+02:00') as called_at
+        from range(900) as numbers (n)
     """,
     "balances": """
         select n as user_id, 4000000000000000000 + n * 7919000000000000 as cents from range(600) as numbers (n)

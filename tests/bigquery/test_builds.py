@@ -11,8 +11,10 @@ from click.testing import CliRunner
 
 from bigquery import comparison, shop
 from bigquery.emulator.engine import Engine, Statement
-from bigquery.project import BigQueryProject, emulated
+from bigquery.project import BigQueryProject, emulated, flags
 from bucketwise.cli import main
+from bucketwise.notify.news import Deliveries, read_news
+from bucketwise.warehouse import Warehouse
 from harness import Project
 
 
@@ -70,7 +72,7 @@ def test_the_comparison_is_of_real_numbers_and_can_fail(history):
     assert {"a'b", "c\\d", "1", "true"} <= set(results.variant)
     assert {"1", "1.5", 'it\'s \\ "ios", home'} <= set(results.dimension_value)
     assert "load_p90" in set(tables["ab_alerts"].metric)
-    assert all(len(rows) for rows in tables.values())
+    assert [name for name, rows in tables.items() if rows.empty] == []
     with pytest.raises(AssertionError):
         comparison.assert_same(results.assign(mean=results["mean"] * (1 + 1e-8)), results)
 
@@ -87,7 +89,7 @@ def test_tables_are_read_as_often_as_the_docs_say(history, run):
     statements = history.builds[run].statements
     monitor = [statement for statement in statements if statement.node == "ab_stored_ticks"]
     daily = [statement for statement in statements if statement.node not in ("ab_stored_ticks", "served")]
-    assert reads(daily) == Counter(events=1, orders=1, ratings=1, balances=1, exposures=3, sellers=3)
+    assert reads(daily) == Counter(events=1, orders=1, ratings=1, calls=1, balances=1, exposures=3, sellers=3)
     assert reads(monitor) == Counter(events=1, orders=1, exposures=4)
 
 
@@ -116,8 +118,7 @@ def test_large_tables_are_laid_out_for_their_readers(history, table, clause):
 
 
 def command(project: Project, *arguments: str) -> str:
-    places = ["--project-dir", str(project.path), "--profiles-dir", str(project.path)]
-    result = CliRunner().invoke(main, [*arguments, *places, "--vars", f"ab_now: '{shop.SECOND_RUN}'"])
+    result = CliRunner().invoke(main, [*arguments, *flags(project), "--vars", f"ab_now: '{shop.SECOND_RUN}'"])
     assert result.exit_code == 0, result.output
     return result.output
 
@@ -127,7 +128,7 @@ def command(project: Project, *arguments: str) -> str:
     [
         "check",
         "plan --population searches --metric trimmed --metric load_p90 --days 7",
-        "find-seed ramp --population searches --metric conversion --seeds 50 --days 7",
+        "find-seed later --population searches --metric conversion --seeds 50 --days 7",
         "notify --dry-run",
     ],
 )
@@ -138,3 +139,18 @@ def test_commands_say_the_same(history, arguments):
 def test_the_report_is_written(history, tmp_path: Path):
     command(history.bigquery, "report", "--out", str(tmp_path))
     assert "ranking" in (tmp_path / "index.html").read_text()
+
+
+def test_deliveries_are_remembered(history):
+    warehouse = Warehouse(*flags(history.bigquery))
+    first, *others = news = read_news(warehouse)
+    Deliveries(warehouse, read_only=False).record([first], "o'clock")
+    assert Deliveries(Warehouse(*flags(history.bigquery)), read_only=True).unsent(news, "o'clock") == others
+
+
+def test_the_analyses_are_accepted(history):
+    assert history.bigquery.dbt("compile", "--select", "resource_type:analysis").success
+    files = list(history.bigquery.path.glob("target/compiled/bucketwise/analyses/*.sql"))
+    assert files
+    for file in files:
+        assert "variant" in history.bigquery.query(file.read_text()).columns, file.name

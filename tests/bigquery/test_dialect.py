@@ -4,11 +4,13 @@ import hashlib
 
 from bigquery.emulator.analyzer import evaluate
 from bigquery.emulator.engine import Engine
-from bigquery.project import emulated
+from bigquery.project import emulated, flags
 from bucketwise.warehouse import Warehouse
 from harness import Project
 
 TEXTS = ["it's", 'a "b"', "back\\slash\\", "\\n", "two\nlines\r\n", "\x0b\x85\u2028", "é☃😀", "'; drop -- ", "", "{x}"]
+MIDNIGHTS = ["2026-03-02 00:00:00", " 2026-3-2T00:00:00.000Z", "2026-03-02T02:00:00+02:00", "2026-03-01 16:00:00-0800"]
+MIDNIGHTS += ["2026-03-02 00:00", "2026-03-02T02:00+02:00", "2026-03-02 00:00:00 UTC", "2026-03-02T00:00:00.000000000Z"]
 ONE_TO_FIVE = "'(select ' ~ {} ~ ' from (' ~ bucketwise.integers(1, 5) ~ '))'"
 NUMBER = "bucketwise.as_number(\"cast('{}' as \" ~ bucketwise.type_of('float') ~ ')', 'float')"
 EXPECTED = [
@@ -28,13 +30,14 @@ EXPECTED = [
     ("bucketwise.quotient(1772409599999999, 86400000000)", 20513),
     ("bucketwise.day_of_date(bucketwise.date_of_day(20514))", 20514),
     ("bucketwise.moment_of_timestamp(\"datetime '2026-03-02 00:00:01'\")", 1772409601000000),
+    *[(f"bucketwise.moment_of_text(bucketwise.text('{text}'), 'bad')", 1772409600000000) for text in MIDNIGHTS],
     (ONE_TO_FIVE.format("bucketwise.earliest('n', 'abs(n - 3) * abs(n - 4)')"), 3),
     (ONE_TO_FIVE.format("bucketwise.group_percentile('n', 0.625)"), 3.5),
 ]
 
 
 def render(project: Project) -> tuple[Warehouse, str]:
-    warehouse = Warehouse(f"--project-dir={project.path}", f"--profiles-dir={project.path}")
+    warehouse = Warehouse(*flags(project))
     columns = [f"{{{{ {piece} }}}} as c{n}" for n, (piece, _) in enumerate(EXPECTED)]
     return warehouse, warehouse.render(f"select {', '.join(columns)}", texts=TEXTS)
 

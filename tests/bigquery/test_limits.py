@@ -20,7 +20,11 @@ def metrics():
         for letter, metric in zip(
             "abc", [{"numerator": amount}, {"numerator": {"sum": [rows], "threshold": 0}}, third], strict=True
         ):
-            yield {"name": f"metric_{n}_{letter}", "description": "About this long. " * 10, "sets": [f"set_{n % 5}"]} | metric
+            yield {
+                "name": f"metric_{n}_{letter}",
+                "description": "About this long. " * 10,
+                "sets": [f"set_{n % 5}"],
+            } | metric
 
 
 def observations():
@@ -63,9 +67,3 @@ def test_600_metrics_in_100_experiments(tmp_path):
     passes = [statement for statement in engine.statements if statement.node == "ab_bucket_sums"]
     assert all(any(f"_of_kind_{n}_" in statement.sql for statement in passes) for n in range(200))
     assert len(passes) <= 25
-    print(
-        len(passes),
-        sorted((len(s.sql), s.node, len(s.reads)) for s in engine.statements)[-9:],
-        max(len(s.reads) for s in engine.statements),
-        len(engine.statements),
-    )

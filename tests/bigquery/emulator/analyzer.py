@@ -32,7 +32,7 @@ LANGUAGE = LanguageOptionsProto(
     reserved_keywords=["QUALIFY"],
 )
 KINDS = {"INTEGER": "INT64", "FLOAT": "DOUBLE", "BOOLEAN": "BOOL", "RECORD": "STRUCT"}
-TYPES = {kind: name for name, kind in KINDS.items()}
+TYPES = {kind: name for name, kind in KINDS.items()} | {"FLOAT64": "FLOAT"}
 
 SetAllowOversizeProtos(True)  # A resolved query nests deeper than protobuf allows by default.
 

@@ -27,7 +27,7 @@ ATTEMPT = re.compile(
 @dataclass
 class Outcome:
     statement_type: str
-    table: str | None = None  # that it created, or that holds its result
+    table: str | None = None  # that it wrote, or that holds its result
 
 
 @dataclass
@@ -109,12 +109,12 @@ class Engine:
             return Outcome("SELECT", name)
         if isinstance(tree, exp.Create):
             return self._create(tree, fields, sql)
-        if isinstance(tree, exp.Drop):
-            for name in self.tables.keys() & {full_name(tree.find(exp.Table))}:
-                self.drop(name)
-        elif self.runs_queries and isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge):
+        name = full_name(tree.find(exp.Table))
+        if isinstance(tree, exp.Drop) and name in self.tables:
+            self.drop(name)
+        elif isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge) and self.runs_queries:
             self.duckdb.sql(to_duckdb(tree))
-        return Outcome(tree.key.upper())
+        return Outcome(tree.key.upper(), name if name in self.tables else None)
 
     def _create(self, tree: exp.Create, fields: list[Field], sql: str) -> Outcome:
         name = full_name(tree.this.find(exp.Table)).replace("_SESSION", "emulator._session")

@@ -1,11 +1,11 @@
 """Runs the code that dbt would send to a Colab Enterprise runtime here instead, on real BigFrames."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
 
 import bigframes.pandas
-import pytest
 from dbt.adapters.bigquery.python_submissions import PythonSubmissionResult
 from google.oauth2.credentials import Credentials
 
@@ -17,15 +17,18 @@ class LocalRuntime:
         self.endpoint = credentials.api_endpoint
 
     def submit(self, code: str) -> PythonSubmissionResult:
-        bigframes.pandas.close_session()
         options = bigframes.pandas.options
         options.display.progress_bar = None
         options.bigquery.credentials = Credentials("unused")
         others = ["bqconnectionclient", "bqstoragereadclient", "bqstoragewriteclient"]
         endpoints = {"bqclient": self.endpoint} | dict.fromkeys(others, self.endpoint.removeprefix("http://"))
-        with pytest.warns(UserWarning, match="advanced configuration"):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "This is an advanced configuration")
             options.bigquery.client_endpoints_override = endpoints
-        exec(code, {})
+        try:
+            exec(code, {})
+        finally:
+            bigframes.pandas.close_session()
         return PythonSubmissionResult(run_id="local", compiled_code=code)
 
 

@@ -62,6 +62,8 @@ def _application(engine: Engine) -> Flask:
 
     def rows(name):
         schema = engine.tables[name]["schema"]
+        if request.args.get("maxResults") == "0":
+            return {"schema": schema, "totalRows": describe(name)["numRows"]}
         cells = ", ".join(
             f"{{'v': cast({'epoch_us' * (field['type'] == 'TIMESTAMP')}(#{n}) as varchar)}}"
             for n, field in enumerate(schema["fields"], 1)
@@ -94,6 +96,12 @@ def _application(engine: Engine) -> Flask:
     @app.get(f"{PROJECT}/datasets/<dataset>")
     def get_dataset(project, dataset):
         return {"datasetReference": {"projectId": project, "datasetId": dataset}, "location": "US"}
+
+    @app.delete(f"{PROJECT}/datasets/<dataset>")
+    def delete_dataset(project, dataset):
+        for table in list_tables(project, dataset)["tables"]:
+            engine.drop(_name(table["tableReference"]))
+        return "", 204
 
     @app.get(f"{PROJECT}/datasets/<dataset>/tables")
     def list_tables(project, dataset):

@@ -30,6 +30,8 @@ def to_duckdb(statement: exp.Expression) -> str:
             node.replace(exp.Anonymous(this="checked_divide", expressions=[node.left, node.right]))
         elif isinstance(node, exp.CurrentTimestamp):
             node.replace(exp.Anonymous(this="now"))
+        elif isinstance(node, exp.Insert) and node.name.upper() == "ROW":
+            node.set("this", exp.Star())
         elif isinstance(node, exp.Limit) and isinstance(node.parent, exp.ArrayAgg):
             node.replace(node.this)
     return statement.sql("duckdb", identify=True, comments=False, copy=False)

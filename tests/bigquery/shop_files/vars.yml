@@ -31,4 +31,5 @@ ab_facts:
     units: {user: user_id, seller: seller_id}
     dimensions: [page]
   - {name: ratings, source: [raw, ratings], timestamp: rated_on, units: {user: user_id}}
+  - {name: calls, source: [raw, calls], timestamp: called_at, units: {user: user_id}}
   - {name: balances, source: [raw, balances], units: {user: user_id}}

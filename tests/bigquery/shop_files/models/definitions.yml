@@ -16,12 +16,13 @@ exposures:
             - {name: revenue, fact: orders, value: item.amount}
             - {name: gifts, fact: orders, value: item.is_gift}
             - {name: stars, fact: ratings, value: stars}
+            - {name: calls, fact: calls}
             - {name: cents, fact: balances, value: cents}
           metrics:
             - {name: revenue_per_user, numerator: revenue, description: "It's \\ money", sets: [all]}
             - {name: order_value, numerator: revenue, denominator: orders, sets: [all]}
             - {name: gift_share, numerator: gifts, denominator: orders, sets: [all]}
-            - {name: across_facts, numerator: {sum: [purchases, orders]}, sets: [all]}
+            - {name: across_facts, numerator: {sum: [purchases, orders, calls]}, sets: [all]}
             - {name: per_nothing, numerator: searches, denominator: returns, sets: [all]}
             - {name: conversion, numerator: {sum: [orders], threshold: 0}, sets: [all]}
             - {name: net_buyers, numerator: {sum: [revenue], threshold: 0}, sets: [all]}
@@ -37,6 +38,7 @@ exposures:
             - {name: early_stars, numerator: {sum: [stars], window: {to: 2d}}, sets: [all]}
             - {name: balance, numerator: cents, sets: [all]}
             - {name: margin, formula: 0.1 * revenue_per_user - across_facts / 2, sets: [all]}
+            - {name: time_waited, numerator: load_ms, direction: decrease}
             - {name: load_p90, quantile: {of: load_ms, q: 0.9}, direction: decrease}
           experiments:
             - name: ranking
@@ -60,6 +62,7 @@ exposures:
             - name: ramp
               start: 2026-03-08
               variants: [{name: "off", weight: 50}, {name: "on", weight: 50}]
+              primary: [time_waited]
               guardrails: [load_p90, order_value, conversion, trimmed]
               dimensions: [os, page]
               monitor: true
@@ -69,4 +72,4 @@ exposures:
               start: 2026-03-08
               variants: ["false", "true"]
               primary: [revenue_per_user]
-            - {name: later, start: 2026-04-01, variants: [a, b], primary: [conversion]}
+            - {name: later, start: 2026-04-01, variants: [a, b], primary: [conversion], assign: {layer: cart}}

@@ -2,6 +2,6 @@ select
     user_id,
     seen_at,
     {{ bucketwise.assign('ramp', 'user_id', at='seen_at', employee='is_staff') }} as variant,
-    {{ bucketwise.assign('ramp', 'cast(user_id as numeric)', employee='is_staff', for_analysis=true) }} as logged_variant
+    {{ bucketwise.assign('ramp', 'user_id', employee='is_staff', for_analysis=true) }} as logged_variant
 from {{ source('raw', 'exposures') }}
 where seen_at >= '2026-03-07' and experiment = 'ramp'

@@ -1,10 +1,13 @@
-"""What users are told on BigQuery before anything is computed."""
+"""Setting a project up on BigQuery, and the mistakes made on the way."""
 
 import pytest
+from click.testing import CliRunner
 
 from bigquery import shop
 from bigquery.emulator.engine import Engine
-from bigquery.project import emulated
+from bigquery.project import TYPES, emulated, flags
+from bucketwise.analysis.table import SCHEMA
+from bucketwise.cli import main
 
 
 @pytest.fixture
@@ -22,7 +25,7 @@ def test_bad_expressions_are_named(project):
     )
     project.vars["ab_assignments"][0]["dimensions"] += ["device"]
     project.vars["ab_facts"][2]["timestamp"] = "stars"
-    project.vars["ab_facts"][3]["units"] = {"user": "[user_id]"}
+    project.vars["ab_facts"][4]["units"] = {"user": "[user_id]"}
     project.set_vars()
 
     run = project.dbt("run", "--select", "ab_plan", ab_now=shop.FIRST_RUN)
@@ -51,7 +54,26 @@ def test_compile_works_before_the_tables_exist_and_a_build_says_which_is_missing
     assert "Build or load it first" in run.log
 
 
+def test_check_binds_against_a_model_that_is_not_built(project):
+    project.write("models/visits.sql", "select user_id from {{ source('raw', 'ratings') }}")
+    project.vars["ab_facts"] += [{"name": "visits", "model": "visits", "units": {"user": "visitor_id"}}]
+    project.set_vars()
+    result = CliRunner().invoke(main, ["check", *flags(project)])
+    assert result.exit_code == 1
+    assert "Unrecognized name: visitor_id" in " ".join(result.output.split())
+
+
 def test_a_project_can_choose_dataproc(project):
     project.configure_python_model(submission_method="serverless")
     run = project.dbt("ls", "--select", "ab_statistics", "--output", "json", "--warn-error")
     assert '"submission_method": "serverless"' in run.log
+
+
+def test_a_build_without_vars_stores_the_types_that_later_runs_need(tmp_path):
+    engine = Engine()
+    with emulated(tmp_path, engine) as project:
+        project.build("--warn-error")
+        assert project.table("ab_results").empty
+    stored = engine.tables["acme.shop.ab_stored_statistics"]["schema"]["fields"]
+    expected = [(field.name, TYPES.get(field.type, "STRING")) for field in SCHEMA]
+    assert [(field["name"], field["type"]) for field in stored] == expected
