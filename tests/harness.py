@@ -132,7 +132,8 @@ class Project:
                 return Run(False, "\n".join([*lines, str(parsed.exception)]), {})
             self._manifest, self._parsed_vars = parsed.result, parsed_vars
         runner = dbtRunner(manifest=self._manifest.deepcopy(), callbacks=[keep, *self.listeners])
-        outcome = runner.invoke(self._command_line([*arguments, *QUIET], variables))
+        with duckdb.connect(self.database):  # Held open, or dbt would reopen the file for every model.
+            outcome = runner.invoke(self._command_line([*arguments, *QUIET], variables))
         if outcome.exception:
             lines.append(str(outcome.exception))
         results = getattr(outcome.result, "results", [])

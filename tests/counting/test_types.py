@@ -60,3 +60,11 @@ def project(tmp_path_factory):
 def test_ids_and_times_of_any_type_match(project, fact):
     row = project.table("ab_results", metric=fact)
     assert row[["control_units", "units", "control_mean", "mean"]].values.tolist() == [[2, 2, 10, 10]]
+
+
+def test_an_ambiguous_time_is_refused(project):
+    project.load(iso_text_time="select 1 as id, '03/04/2026 09:00' as time, 1 as amount")
+    run = project.dbt("run", ab_now="2026-03-03")
+    assert not run.success
+    assert "iso_text_time" in run.log
+    assert "03/04/2026 09:00" in run.log

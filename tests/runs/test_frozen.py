@@ -2,7 +2,7 @@
 
 import pytest
 
-from runs.shop import ARMS, assert_same, editable_definitions
+from runs.shop import ARMS, assert_same, editable_definitions, march
 
 
 def test_a_frozen_experiment_reads_no_table(shop, history):
@@ -31,6 +31,24 @@ def test_a_running_experiment_goes_on_once_lost_days_are_back(shop, history):
     shop.arrive(16)
     shop.run_on(16)
     assert_same(shop.seen(), history.days[16].seen)
+
+
+def test_a_deleted_row_is_a_correction_but_a_deleted_day_is_a_loss(shop):
+    def latest_day():
+        return shop.table("ab_experiments", experiment="live").as_of_date.item().day
+
+    def delete_orders(day, spare):
+        of_day = """select rowid from raw.orders where cast("at" as date) = ? order by rowid offset ?"""
+        shop.query(f"delete from raw.orders where rowid in ({of_day})", march(day).date(), spare)
+
+    delete_orders(11, spare=1)
+    shop.run_on(15)
+    delete_orders(11, spare=0)
+    shop.run_on(16)
+    assert latest_day() == 15
+    delete_orders(12, spare=0)
+    shop.run_on(17)
+    assert latest_day() == 15
 
 
 def test_removed_yaml_comes_back_whole(shop, history):

@@ -45,6 +45,17 @@ def test_a_library_of_another_version_stops_the_build(shop, monkeypatch):
     assert_same(shop.numbers("live"), live)
 
 
+def test_a_project_wide_materialization_loses_nothing(shop, history):
+    """It outranks the package's own, and would turn stored tables into ones that every run replaces."""
+    settings = (shop.path / "dbt_project.yml").read_text()
+    shop.write("dbt_project.yml", settings + "models: {+materialized: table}")
+    run = shop.dbt("run", ab_now=march(16))
+    shop.write("dbt_project.yml", settings)
+    assert not run.success
+    assert "materialized" in run.log
+    assert_same(shop.numbers("finished"), history.frozen)
+
+
 def test_without_vars_it_builds_empty_tables_and_says_what_to_add(project):
     run = project.build("--warn-error")
     assert "ab_assignments" in run.log
