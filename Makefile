@@ -39,6 +39,7 @@ bench: .venv/demo.installed .venv-baseline/installed
 
 calibrate: .venv/demo.installed
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.calibrate
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.monitor_calibration
 
 # Rewrites the lock files from pyproject.toml. The demo's versions are the tests', since they share an environment.
 lock: | .venv/bin/uv
