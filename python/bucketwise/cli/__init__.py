@@ -9,7 +9,7 @@ from bucketwise import __version__
 COMMANDS = {
     "check": "Validate the definitions, and have the warehouse bind every expression.",
     "report": "Print a scorecard and write the results as static web pages.",
-    "notify": "Send alerts and decisions to chat or email.",
+    "notify": "Send alerts and failed health checks by e-mail, chat or webhook.",
     "plan": "Show the lift an experiment can detect, and the days it needs.",
     "find-seed": "Find the seed that best balances an experiment's variants.",
     "export": "Write the file that bucketwise.Assigner reads.",
