@@ -55,23 +55,24 @@ bucket_days as (
 {%- endmacro %}
 
 
-{# Adds `bucket_days`, which is by segment, up to the slices that each segment is part of. #}
+{# Adds `bucket_days`, which is by segment, up to the slices that each segment is part of.
+   The sign is always 1. A sum over both sides of the join keeps DuckDB from aggregating `bucket_days` over again. #}
 {% macro roll_up(run, pass, width, by_row_slice) -%}
 select
-    slices.computation_id,
-    slices.slice,
-    slices.arm,
-    bucket_days.day,
-    bucket_days.bucket,
-    {{ pass.block }} as block,
-    {%- for position in range(width) %}
-    sum(bucket_days.sum_{{ position }}) as sum_{{ position }}{{ ',' if not loop.last }}
-    {%- endfor %}
-    {{- bucketwise.unused_sums(width) }}
-from bucket_days
-inner join {{ run.relations.slices }} as slices
-    on bucket_days.segment = slices.segment{{ ' and bucket_days.row_slice = slices.row_slice' if by_row_slice }}
-group by 1, 2, 3, 4, 5
+    computation_id, slice, arm, day, bucket, {{ pass.block }} as block,
+    {% for position in range(width) %}sum_{{ position }}{{ ', ' if not loop.last }}{% endfor %}{{ bucketwise.unused_sums(width) }}
+from (
+    select
+        slices.series, bucket_days.day, bucket_days.bucket
+        {%- for position in range(width) %},
+        sum(bucket_days.sum_{{ position }}{{ ' * sign(slices.series)' if loop.first }}) as sum_{{ position }}
+        {%- endfor %}
+    from bucket_days
+    inner join {{ run.relations.slices }} as slices
+        on bucket_days.segment = slices.segment{{ ' and bucket_days.row_slice = slices.row_slice' if by_row_slice }}
+    group by 1, 2, 3
+) as series_days
+inner join (select distinct series, computation_id, slice, arm from {{ run.relations.slices }}) as names using (series)
 {%- endmacro %}
 
 

@@ -11,7 +11,9 @@ members as (
     {{ bucketwise.members(run, pass) | indent(4) }}
 ),
 
-{% if pass.merge -%}
+{% if pass.merge == 'nth' -%}
+{{ bucketwise.nth_rows(run, pass, measures) }}
+{%- elif pass.merge -%}
 {{ bucketwise.merged_rows(run, pass, measures) }}
 {%- else -%}
 fact_rows as (
@@ -36,7 +38,7 @@ joined as (
         fact_rows.day as credited_on,
         {%- endif %}
         fact_rows.*
-    from fact_rows
+    from {{ bucketwise.day_by_day('fact_rows') if pass.merge == 'stretch' and measures | length > 6 else 'fact_rows' }}
     inner join members
         on
             fact_rows.unit_id = members.unit_id
@@ -80,7 +82,7 @@ counted as (
         {%- endif %},
         {{ 'case when ' ~ conditions | join(' and ') ~ ' then ' ~ measure.name ~ ' end as ' if conditions }}{{ measure.name }}
         {%- if measure.is_first %},
-        {{ measure.name }}_before < entered_at{{ ' and ' ~ measure.name ~ ' >= entered_at' if pass.merge == 'day' }} as {{ measure.name }}_is_first
+        {{ measure.name }}_before < entered_at{{ ' and ' ~ measure.name ~ ' >= entered_at' if pass.merge != 'stretch' }} as {{ measure.name }}_is_first
         {%- endif %}
         {%- endfor %}
     from {{ 'anchored' if anchors else 'joined' }}

@@ -55,10 +55,11 @@
     {% set facts = bucketwise.term_facts(term) %}
     {% set has_untimed = facts | reject('in', definitions.facts.values() | selectattr('timestamp') | map(attribute='name') | list) | list != [] %}
 
-    {# Presence: any one row takes the key over its threshold, for good. #}
+    {# Counted rows never take a key back: its nth row takes it over the threshold for good. Presence is n = 1. #}
     {% set limit = term.threshold %}
-    {% set is_presence = limit is not none and not valued and not term.cap
-        and (0 < limit.value <= 1 if limit.inclusive else 0 <= limit.value < 1) %}
+    {% set nth = (limit.value | round(0, 'ceil') if limit.inclusive else limit.value // 1 + 1) | int
+        if limit and not valued and not term.cap else 0 %}
+    {% set is_presence = nth == 1 %}
     {% set needs_each_row = has_untimed or term.after is not none or scope.get('kind') == 'quantile' %}
     {% set shape = {
         'kind': 'sums',
@@ -70,11 +71,15 @@
         'merge': none if needs_each_row
             else 'period' if scope.get('is_pre')
             else none if scope.closes_after
+            else 'nth' if nth > 1 and term.sum | length == 1
             else 'stretch' if not term.groupby
             else 'day' if is_presence
             else none,
     } %}
     {% do shape.update(scope) %}
+    {% if shape.merge == 'nth' %}
+        {% do shape.update({'merge': 'stretch', 'groupby': []} if rows_only else {'of': term.sum}) %}
+    {% endif %}
     {# Stretches serve the most rows, so there the terms that need each unit's running total keep apart from the rest. #}
     {% if shape.merge == 'stretch' and not is_presence %}
         {% do shape.update(running='cap') if term.cap %}
@@ -83,9 +88,9 @@
 
     {% set sum = {
         'observations': term.sum, 'valued': valued, 'window': term.window, 'after': term.after, 'within': term.within,
-        'threshold': term.threshold, 'cap': term.cap, 'is_presence': is_presence,
+        'threshold': term.threshold, 'cap': term.cap, 'nth': nth,
     } %}
-    {% do sum.update(valued=[], threshold=none, cap=none) if rows_only and not is_presence %}
+    {% do sum.update(valued=[], threshold=none, cap=none, nth=0) if rows_only and not is_presence %}
     {{ return(bucketwise.place(state, shape, sum, ids)) }}
 {% endmacro %}
 

@@ -35,8 +35,10 @@ stretches as (
         {%- for measure in measures %},
         {% if pass.merge == 'day' and measure.is_first -%}
         max(case when raw_rows.{{ measure.name }} is not null then raw_rows.happened_at end)
+        {%- elif measure.is_count -%}
+        cast(count(raw_rows.{{ measure.name }}) as integer)
         {%- else -%}
-        {{ 'count' if measure.is_count else 'sum' }}(raw_rows.{{ measure.name }})
+        sum(raw_rows.{{ measure.name }})
         {%- endif %} as {{ measure.name }}
         {%- endfor %}
     from raw_rows

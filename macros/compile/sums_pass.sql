@@ -24,6 +24,9 @@ bucket_days as (
         {%- endif %} as {{ sum.name }}
         {%- endfor %}
     from {{ 'capped_days' if plan.sums | selectattr('cap') | list else 'increments' if plan.is_running else 'counted' }}
+    {%- if pass.merge == 'nth' %}
+    where {{ plan.measures | join('_is_first or ', attribute='name') }}_is_first
+    {%- endif %}
     group by segment,{{ ' row_slice,' if pass.slicings }} bucket, day
 )
 
@@ -35,8 +38,8 @@ bucket_days as (
    `value`, and for a threshold `gross` (the sum of sizes) and `rows`, where it needs them. #}
 {% macro plan_sums(pass) %}
     {# Which fact values are '(other)' differs by experiment, so a key's last sighting cannot be shared in a slice. #}
-    {% set pass = dict(pass, merge=none) if pass.slicings and pass.merge == 'day' else pass %}
-    {% set finds_firsts = pass.merge in ('stretch', 'day') and not pass.slicings %}
+    {% set pass = dict(pass, merge=none) if pass.slicings and pass.merge in ('day', 'nth') else pass %}
+    {% set finds_firsts = pass.merge in ('stretch', 'day', 'nth') and not pass.slicings %}
     {% set measures, sums = {}, [] %}
     {% for sum in pass.sums %}
         {% set rows, values, sizes = [], [], [] %}
@@ -46,19 +49,20 @@ bucket_days as (
             {% do sizes.append('abs(' ~ values[-1] ~ ')') %}
         {% endfor %}
         {% set limit = sum.threshold %}
-        {% set needs = {'value': ['coalesce(' ~ rows | join(', ') ~ ')'] if sum.is_presence and rows | length > 1 else values} %}
+        {% set needs = {'value': ['coalesce(' ~ rows | join(', ') ~ ')'] if sum.nth == 1 and rows | length > 1 else values} %}
         {% do needs.update(gross=sizes) if limit and sum.valued %}
         {% do needs.update(rows=rows) if limit and (limit.value <= 0 if limit.inclusive else limit.value < 0) %}
 
-        {% set planned = dict(sum, is_first=sum.is_presence and finds_firsts) %}
+        {% set planned = dict(sum, is_first=finds_firsts and (sum.nth == 1 or pass.merge == 'nth')) %}
+        {% set nth = sum.nth if pass.merge == 'nth' else none %}
         {% for role, parts in needs.items() %}
             {% set sql = parts[0] if parts | length == 1 else 'coalesce(' ~ parts | join(', 0) + coalesce(') ~ ', 0)' %}
-            {% set is_bare = modules.re.fullmatch('[a-z0-9_]+', sql) and not sum.window and not sum.after %}
-            {% set measure = measures.setdefault([sql, sum.window, sum.after, sum.within] | string, {
+            {% set is_bare = modules.re.fullmatch('[a-z0-9_]+', sql) and not sum.window and not sum.after and not nth %}
+            {% set measure = measures.setdefault([sql, sum.window, sum.after, sum.within, nth] | string, {
                 'name': sql ~ '_sum' if is_bare else 'measure_' ~ measures | length,
                 'sql': sql,
                 'is_count': parts | length == 1 and (role == 'rows' or not sum.valued),
-                'window': sum.window, 'after': sum.after, 'within': sum.within,
+                'window': sum.window, 'after': sum.after, 'within': sum.within, 'nth': nth,
             }) %}
             {% do measure.update(is_first=true) if planned.is_first %}
             {% if limit and role == ('gross' if sum.valued else 'value') %}

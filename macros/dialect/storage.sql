@@ -47,3 +47,10 @@
     {% endfor %}
     {{ return(statements) }}
 {% endmacro %}
+
+
+{# A CTE, to be read by an aggregation that groups by day among much else.
+   DuckDB's hash table holds one day's groups at a time, but spills the rows of all days mixed. #}
+{% macro day_by_day(name) -%}
+    {{ '(select * from ' ~ name ~ ' order by day) as ' if target.type == 'duckdb' }}{{ name }}
+{%- endmacro %}

@@ -1,8 +1,10 @@
 {# What the monitor does in this run: a tick for each experiment that has work, as plain data. #}
 {% macro ticks() %}
     {% set cache = bucketwise.cache() %}
-    {% if 'ticks' not in cache %}
-        {% do bucketwise.require_materializations() %}
+    {% do bucketwise.require_materializations() %}
+    {% if not bucketwise.mentions_monitor() %}
+        {{ return([]) }}
+    {% elif 'ticks' not in cache %}
         {% set definitions = bucketwise.definitions() %}
         {% set experiments = definitions.experiments.values() | selectattr('monitor') | list if not flags.EMPTY else [] %}
         {# A broken definition may hide a monitored experiment, unless all it lacks is a metric and it has ended. #}
@@ -19,6 +21,13 @@
         {% do cache.update(ticks=ticks | select | list) %}
     {% endif %}
     {{ return(cache.ticks) }}
+{% endmacro %}
+
+
+{# A quick test, so that a project without the monitor does not resolve its definitions twice at once. #}
+{% macro mentions_monitor() %}
+    {% set written = bucketwise.definition_holders({'problems': []}) | map(attribute='ab') | list + [var('ab_defaults', none)] %}
+    {{ return('monitor' in written | string | lower) }}
 {% endmacro %}
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,17 +50,30 @@ def analyse(comparisons: Iterable[Comparison], design: Design) -> Columns:
 
     What cannot be computed is NaN. `verdict` indexes VERDICTS and `reason` holds values of Reason.
     """
-    parts, claims = [], []
-    for comparison in comparisons:
-        evidence = weigh(comparison)
-        parts.append(describe(comparison, evidence, design))
-        claims.append(Claim.of(comparison, evidence))
+    parts, claims = zip(*_assess_all(comparisons, design), strict=True)
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     for column in columns.values():
         if column.dtype == float:
             column[np.isinf(column)] = np.nan
     columns["p_adjusted"], columns["verdict"] = judge(claims, design)
     return columns
+
+
+def _assess_all(comparisons: Iterable[Comparison], design: Design) -> Iterator[tuple[Columns, Claim]]:
+    """In order, on two threads. Only a few are taken ahead, since each holds its buckets."""
+    with ThreadPoolExecutor(2) as pool:
+        waiting: deque[Future[tuple[Columns, Claim]]] = deque()
+        for comparison in comparisons:
+            waiting.append(pool.submit(_assess, comparison, design))
+            if len(waiting) > 4:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def _assess(comparison: Comparison, design: Design) -> tuple[Columns, Claim]:
+    with np.errstate(all="ignore"):
+        evidence = weigh(comparison)
+        return describe(comparison, evidence, design), Claim.of(comparison, evidence)
 
 
 def judge(claims: Sequence[Claim], design: Design) -> tuple[Array, Array]:
