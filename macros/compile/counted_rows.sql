@@ -3,9 +3,8 @@
 
    `measures` are the numbers carried along: [{name, sql, is_count, is_first, reach, window, after, within}]. #}
 {% macro counted_rows(run, pass, measures) -%}
-{%- set keys = bucketwise.pass_keys(pass) %}
+{%- set identity = (bucketwise.member_columns(pass) + bucketwise.pass_keys(pass)) | join(', ') %}
 {%- set anchors = measures | map(attribute='after') | select | unique(case_sensitive=true) | list %}
-{%- set moment = 'coalesce(fact_rows.happened_at, members.entered_at)' if pass.has_untimed else 'fact_rows.happened_at' %}
 {%- set dated = bucketwise.dated_facts(run, pass) if pass.is_windowed or anchors else [] -%}
 members as (
     {{ bucketwise.members(run, pass) | indent(4) }}
@@ -22,53 +21,27 @@ fact_rows as (
 {%- endif %},
 
 joined as (
-    select
-        members.segment,
-        members.bucket,
-        members.entered_at,
-        {%- if pass.slicings %}
-        coalesce(named.row_slice, -1) as row_slice,
-        {%- endif %}
-        {{ moment }} as moment,
-        {%- if pass.is_pre or pass.is_windowed %}
-        members.joins_on as credited_on,
-        {%- elif pass.closes_after or pass.has_untimed %}
-        greatest(coalesce(fact_rows.day, 0), members.joins_on) as credited_on,
-        {%- else %}
-        fact_rows.day as credited_on,
-        {%- endif %}
-        fact_rows.*
-    from {{ bucketwise.day_by_day('fact_rows') if pass.merge == 'stretch' and measures | length > 6 else 'fact_rows' }}
-    inner join members
-        on
-            fact_rows.unit_id = members.unit_id
-            and {{ moment }} >= members.{{ 'pre_from' if pass.is_pre else 'entered_at' }}
-            and {{ moment }} < members.{{ 'pre_until' if pass.is_pre else 'counted_until' }}
-            {%- if pass.is_windowed and not dated %}
-            and {{ moment }} < members.entered_at + {{ pass.closes_after }}
-            {%- endif %}
-    {%- if pass.slicings %}
-            and fact_rows.pattern = members.pattern
-    left join {{ run.relations.slices }} as named
-        on members.segment = named.segment and fact_rows.row_value = named.row_value
-    {%- endif %}
+    {{ bucketwise.joined_rows(run, pass, measures, dated) | indent(4) }}
 ),
 {%- if anchors %}
 
-anchored as (
+anchors as (
     select
-        *
+        {{ identity }}
         {%- for anchor in anchors %},
-        min(case when {{ bucketwise.column_name(anchor, 'rows') }} = 1 then moment end)
-            over (partition by {{ (bucketwise.member_columns(pass) + keys) | join(', ') }}) as anchor_{{ loop.index0 }}
+        min(case when {{ bucketwise.column_name(anchor, 'rows') }} = 1 then moment end) as anchor_{{ loop.index0 }}
         {%- endfor %}
-    from joined
+    from (
+        {{ bucketwise.joined_rows(run, pass, measures, dated) | indent(8) }}
+    ) as joined
+    where {% for anchor in anchors %}{{ ' or ' if not loop.first }}{{ bucketwise.column_name(anchor, 'rows') }} = 1{% endfor %}
+    group by {{ identity }}
 ),
 {%- endif %}
 
 counted as (
     select
-        {{ (bucketwise.member_columns(pass) + keys) | join(', ') }}, entered_at, credited_on as day
+        {{ identity }}, entered_at, credited_on as day
         {%- for measure in measures %}
         {%- set conditions = [] %}
         {%- if measure.window %}
@@ -85,8 +58,46 @@ counted as (
         {{ measure.name }}_before < entered_at{{ ' and ' ~ measure.name ~ ' >= entered_at' if pass.merge != 'stretch' }} as {{ measure.name }}_is_first
         {%- endif %}
         {%- endfor %}
-    from {{ 'anchored' if anchors else 'joined' }}
+    from joined
+    {%- if anchors %}
+    left join anchors using ({{ identity }})
+    {%- endif %}
 )
+{%- endmacro %}
+
+
+{% macro joined_rows(run, pass, measures, dated) -%}
+{%- set moment = 'coalesce(fact_rows.happened_at, members.entered_at)' if pass.has_untimed else 'fact_rows.happened_at' -%}
+select
+    members.segment,
+    members.bucket,
+    members.entered_at,
+    {%- if pass.slicings %}
+    coalesce(named.row_slice, -1) as row_slice,
+    {%- endif %}
+    {{ moment }} as moment,
+    {%- if pass.is_pre or pass.is_windowed %}
+    members.joins_on as credited_on,
+    {%- elif pass.closes_after or pass.has_untimed %}
+    greatest(coalesce(fact_rows.day, 0), members.joins_on) as credited_on,
+    {%- else %}
+    fact_rows.day as credited_on,
+    {%- endif %}
+    fact_rows.*
+from {{ bucketwise.day_by_day('fact_rows') if pass.merge == 'stretch' and measures | length > 6 else 'fact_rows' }}
+inner join members
+    on
+        fact_rows.unit_id = members.unit_id
+        and {{ moment }} >= members.{{ 'pre_from' if pass.is_pre else 'entered_at' }}
+        and {{ moment }} < members.{{ 'pre_until' if pass.is_pre else 'counted_until' }}
+        {%- if pass.is_windowed and not dated %}
+        and {{ moment }} < members.entered_at + {{ pass.closes_after }}
+        {%- endif %}
+{%- if pass.slicings %}
+        and fact_rows.pattern = members.pattern
+left join {{ run.relations.slices }} as named
+    on members.segment = named.segment and fact_rows.row_value = named.row_value
+{%- endif %}
 {%- endmacro %}
 
 

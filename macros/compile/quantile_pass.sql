@@ -5,10 +5,14 @@
    quantile: a ratio that is tested like any other, and that carries the correlation between one unit's rows.
    The arm's own figures go in bucket -1. #}
 {% macro quantile_pass(run, pass) -%}
-{%- set measure = {'name': 'amount', 'sql': bucketwise.column_name(pass.sums[0].observations[0], 'value'), 'window': pass.sums[0].window} %}
+{%- set amount = bucketwise.column_name(pass.sums[0].observations[0], 'value') %}
+{%- set bin -%}
+    2097152 + cast(sign({{ amount }}) * (1048576 + floor(ln(greatest(least(abs({{ amount }}), 1e300), 1e-300)) * 1001)) as {{ bucketwise.type_of('integer') }})
+{%- endset %}
+{%- set measures = [{'name': 'amount', 'sql': amount, 'window': pass.sums[0].window}, {'name': 'bin', 'sql': bin}] %}
 {%- set segment = 'segment, row_slice' if pass.slicings else 'segment' -%}
 -- Quantile {{ pass.q }}{{ ', by fact dimensions' if pass.slicings }}
-with {{ bucketwise.counted_rows(run, pass, [measure]) }},
+with {{ bucketwise.counted_rows(run, pass, measures) }},
 
 series_segments as (
     select distinct series, computation_id, slice, arm, last_day, {{ segment }}
@@ -17,9 +21,7 @@ series_segments as (
 ),
 
 binned as (
-    select
-        {{ segment }}, bucket, day, amount,
-        2097152 + cast(sign(amount) * (1048576 + floor(ln(least(greatest(abs(amount), 1e-300), 1e300)) * 1001)) as {{ bucketwise.type_of('integer') }}) as bin
+    select {{ segment }}, bucket, day, amount, bin
     from counted
     where amount is not null
 ),
@@ -94,6 +96,12 @@ cuts as (
     window later as (partition by series order by day rows between current row and unbounded following)
 ),
 
+-- `distinct` makes this one step, or the rows may be joined to every series' cut for their day first.
+segment_cuts as (
+    select distinct {{ segment }}, series, day, cut, lowest_cut, highest_cut
+    from cuts inner join series_segments using (series)
+),
+
 -- A row is contested if the quantile moves past it on a later day.
 tallies as (
     select
@@ -102,8 +110,7 @@ tallies as (
         count(case when binned.amount <= cuts.cut then 1 end) as rows_below,
         count(*) as row_count
     from binned
-    inner join series_segments using ({{ segment }})
-    inner join cuts using (series, day)
+    inner join segment_cuts as cuts using ({{ segment }}, day)
     group by 1, 2, 3, 4
 ),
 
