@@ -54,6 +54,11 @@ def race(bench: Bench, shape: Shape, *options: str) -> Rows:
     yield "comparisons checked against the baseline", f"{count:,}; worst gap {worst:.1e}"
 
 
+def unparsed(bench: Bench) -> Rows:
+    [timing] = take_turns(bench.runs, partial(bench.workload(Shape()).from_scratch, "build"))
+    yield "dbt build with no saved parse", timing
+
+
 def memory(bench: Bench) -> Rows:
     workload = bench.workload(Shape())
     workload.define(memory_limit="1GB")
@@ -78,7 +83,7 @@ def wide(bench: Bench) -> Rows:
     names, draw = [metric["name"] for metric in metrics["metrics"]], random.Random(1)
     experiments = [experiment | {"secondary": draw.sample(names, 50)} for experiment in workload.experiments()]
     workload.define(metrics, [experiment | {"cuped_days": 14} for experiment in experiments])
-    [compiling] = take_turns(bench.runs, partial(workload.dbt, "compile"))
+    [compiling] = take_turns(bench.runs, partial(workload.from_scratch, "compile"))
     longest = max(len(path.read_text()) for path in workload.folder.glob("target/compiled/bucketwise/**/*.sql"))
     yield "600 metrics, 100 experiments: dbt compile", f"{compiling}; longest model {longest:,} characters"
     workload.define(metrics, experiments)
@@ -127,10 +132,9 @@ def bootstrap(bench: Bench) -> Rows:
 def frozen(bench: Bench) -> Rows:
     alone, workload = bench.workload(Shape(), "alone"), bench.workload(Shape())
     live = workload.experiments(primary=["orders_users"], metric_sets=["everything"])
-    old = [live[0] | {"name": f"old_{n}", "key": live[n % 10]["name"], "end": "2026-03-08"} for n in range(200)]
-    for count in range(20, 201, 20):
-        workload.define(experiments=old[:count])
-        workload.build()
+    old = [live[0] | {"name": f"old_{n}", "key": live[n % 10]["name"], "end": "2026-03-04"} for n in range(200)]
+    workload.define(experiments=old)
+    workload.build()
     workload.define(experiments=old + live)
     without, beside = take_turns(bench.runs, alone.build, workload.build)
     [(count,)] = workload.query("select count(*) from ab_experiments where status = 'frozen'")
@@ -152,6 +156,6 @@ SCENARIOS: dict[str, Callable[[Bench], Rows]] = {
     "cuped": lambda bench: race(bench, Shape(days_before=14), "--cuped"),
     **{
         scenario.__name__: scenario
-        for scenario in [memory, tenfold, small, wide, shapes, kinds, bootstrap, frozen, commands]
+        for scenario in [unparsed, memory, tenfold, small, wide, shapes, kinds, bootstrap, frozen, commands]
     },
 }
