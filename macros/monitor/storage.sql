@@ -34,10 +34,7 @@ where tick = latest_tick
     {% set relation = load_relation(bucketwise.own_relation('ab_stored_ticks')) %}
     {% set stored = {} %}
     {% for row in (run_query(bucketwise.latest_ticks(relation)).rows if relation else []) %}
-        {% if row['format_version'] > bucketwise.format_version() %}
-            {% do exceptions.raise_compiler_error('bucketwise: ' ~ relation ~ ' was written by a later release, in format '
-                ~ row['format_version'] ~ '. This one reads format ' ~ bucketwise.format_version() ~ '. Upgrade bucketwise.') %}
-        {% endif %}
+        {% do bucketwise.refuse_later_format(relation, row['format_version']) %}
         {% do stored.update({row['experiment']: {'hash': row['note']}}) %}
         {% for name in ['tick', 'ticked_at', 'starts_at', 'ends_at'] %}
             {% do stored[row['experiment']].update({name: row[name] | int}) %}

@@ -2,6 +2,14 @@
 {% macro format_version() %}{{ return(1) }}{% endmacro %}
 
 
+{% macro refuse_later_format(relation, version) %}
+    {% if version > bucketwise.format_version() %}
+        {% do exceptions.raise_compiler_error('bucketwise: ' ~ relation ~ ' was written by a later release, in format '
+            ~ version ~ '. This one reads format ' ~ bucketwise.format_version() ~ '. Upgrade bucketwise.') %}
+    {% endif %}
+{% endmacro %}
+
+
 {# A model of this package in this target. Unlike ref, it draws no edge and is never deferred to another target. #}
 {% macro own_relation(name) %}
     {% set node = graph.nodes['model.bucketwise.' ~ name] %}
@@ -21,10 +29,7 @@
         {% set relation = load_relation(bucketwise.own_relation('ab_stored_experiments')) %}
         {% set stored = {} %}
         {% for row in (run_query('select * from ' ~ relation ~ ' order by computation_id').rows if relation else []) %}
-            {% if row['format_version'] > bucketwise.format_version() %}
-                {% do exceptions.raise_compiler_error('bucketwise: ' ~ relation ~ ' was written by a later release, in format '
-                    ~ row['format_version'] ~ '. This one reads format ' ~ bucketwise.format_version() ~ '. Upgrade bucketwise.') %}
-            {% endif %}
+            {% do bucketwise.refuse_later_format(relation, row['format_version']) %}
             {% do stored.update({row['experiment']: {
                 'computation_id': row['computation_id'] | int,
                 'last_day': row['last_day'] | int,
