@@ -36,7 +36,7 @@ stretches as (
         {% if pass.merge == 'day' and measure.is_first -%}
         max(case when raw_rows.{{ measure.name }} is not null then raw_rows.happened_at end)
         {%- elif measure.is_count -%}
-        cast(count(raw_rows.{{ measure.name }}) as integer)
+        cast(count(raw_rows.{{ measure.name }}) as {{ bucketwise.type_of('count') }})
         {%- else -%}
         sum(raw_rows.{{ measure.name }})
         {%- endif %} as {{ measure.name }}

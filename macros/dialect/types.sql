@@ -1,14 +1,14 @@
-{# The warehouse's name for 'text', 'integer', 'float', 'boolean', 'date' or 'timestamp'. #}
+{# The warehouse's name for 'text', 'integer', 'count' (a small integer), 'float', 'boolean', 'date' or 'timestamp'. #}
 {% macro type_of(kind) %}
     {{ return(adapter.dispatch('type_names', 'bucketwise')().get(kind, kind)) }}
 {% endmacro %}
 
 {% macro duckdb__type_names() %}
-    {{ return({'text': 'varchar', 'integer': 'bigint', 'float': 'double'}) }}
+    {{ return({'text': 'varchar', 'integer': 'bigint', 'count': 'integer', 'float': 'double'}) }}
 {% endmacro %}
 
 {% macro bigquery__type_names() %}
-    {{ return({'text': 'string', 'integer': 'int64', 'float': 'float64', 'boolean': 'bool'}) }}
+    {{ return({'text': 'string', 'integer': 'int64', 'count': 'int64', 'float': 'float64', 'boolean': 'bool'}) }}
 {% endmacro %}
 
 
