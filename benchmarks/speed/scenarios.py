@@ -84,8 +84,9 @@ def wide(bench: Bench) -> Rows:
     experiments = [experiment | {"secondary": draw.sample(names, 50)} for experiment in workload.experiments()]
     workload.define(metrics, [experiment | {"cuped_days": 14} for experiment in experiments])
     [compiling] = take_turns(bench.runs, partial(workload.from_scratch, "compile"))
-    longest = max(len(path.read_text()) for path in workload.folder.glob("target/compiled/bucketwise/**/*.sql"))
-    yield "600 metrics, 100 experiments: dbt compile", f"{compiling}; longest model {longest:,} characters"
+    models = [path.read_text() for path in workload.folder.glob("target/compiled/bucketwise/**/*.sql")]
+    longest = max(len(part) for model in models for part in model.split("-- run as a statement of its own"))
+    yield "600 metrics, 100 experiments: dbt compile", f"{compiling}; longest statement {longest:,} characters"
     workload.define(metrics, experiments)
     yield "600 metrics, 100 experiments: dbt build", bench.build(workload)
 

@@ -73,6 +73,7 @@ from (
     group by 1, 2, 3
 ) as series_days
 inner join (select distinct series, computation_id, slice, arm from {{ run.relations.slices }}) as names using (series)
+{{- bucketwise.by_computation() if pass.ids | length > 12 }}
 {%- endmacro %}
 
 

@@ -165,8 +165,9 @@ where
     {%- for key in pass.groupby if key != 'ab_date' %}
     and {{ bucketwise.column_name(key, 'key') }} is not null
     {%- endfor %}
-    {#- Many observations match most rows between them, and testing for that costs more than it saves. #}
-    {%- if matches | length <= 10 %}
+    {#- Most of a fact's many observations match most of its rows, and testing for that costs more than it saves. #}
+    {%- set of_facts = bucketwise.definitions().observations.values() | selectattr('fact', 'in', pass.facts) | list %}
+    {%- if matches | length <= [10, of_facts | length / 2] | max %}
     and ({{ matches | join(' or ') }})
     {%- endif %}
 {%- endmacro %}

@@ -54,3 +54,9 @@
 {% macro day_by_day(name) -%}
     {{ '(select * from ' ~ name ~ ' order by day) as ' if target.type == 'duckdb' }}{{ name }}
 {%- endmacro %}
+
+
+{# Keeps each computation's rows together, as clustering does on BigQuery, so that reading one of many skips the rest. #}
+{% macro by_computation() -%}
+    {{ '\norder by computation_id' if target.type == 'duckdb' }}
+{%- endmacro %}
