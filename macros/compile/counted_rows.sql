@@ -1,7 +1,7 @@
 {# The CTEs that every pass over observations starts with. The last, `counted`, has a row for each pair of a unit in
    an experiment and a row that counts for it, on the `day` to which it is credited.
 
-   `measures` are the numbers carried along: [{name, sql, is_count, is_first, reach, window, after, within}]. #}
+   `measures` are the numbers carried along: [{name, sql, is_count, is_first, reach, window, after, within, feeds}]. #}
 {% macro counted_rows(run, pass, measures) -%}
 {%- set identity = (bucketwise.member_columns(pass) + bucketwise.pass_keys(pass)) | join(', ') %}
 {%- set anchors = measures | map(attribute='after') | select | unique(case_sensitive=true) | list %}
@@ -32,7 +32,7 @@ anchors as (
         min(case when {{ bucketwise.column_name(anchor, 'rows') }} = 1 then moment end) as anchor_{{ loop.index0 }}
         {%- endfor %}
     from (
-        {{ bucketwise.joined_rows(run, pass, measures, dated) | indent(8) }}
+        {{ bucketwise.joined_rows(run, dict(pass, is_sparse=false), measures, dated) | indent(8) }}
     ) as joined
     where {% for anchor in anchors %}{{ ' or ' if not loop.first }}{{ bucketwise.column_name(anchor, 'rows') }} = 1{% endfor %}
     group by {{ identity }}
@@ -84,12 +84,29 @@ select
     fact_rows.day as credited_on,
     {%- endif %}
     fact_rows.*
-from {{ bucketwise.day_by_day('fact_rows') if pass.merge == 'stretch' and measures | length > 6 else 'fact_rows' }}
+{%- if pass.is_sparse %}
+from (
+    select
+        *,
+        {{ bucketwise.fed_bits(measures) | indent(8) }} as fed_sums
+    from fact_rows
+) as fact_rows
+{%- elif pass.merge == 'stretch' and measures | length > 6 %}
+{#- With many sums, all days' groups together would outgrow the aggregate's hash table. #}
+from (
+    select * from fact_rows{{ bucketwise.in_order('day, cell') | indent(4) }}
+) as fact_rows
+{%- else %}
+from fact_rows
+{%- endif %}
 inner join members
     on
         fact_rows.unit_id = members.unit_id
         and {{ moment }} >= members.{{ 'pre_from' if pass.is_pre else 'entered_at' }}
         and {{ moment }} < members.{{ 'pre_until' if pass.is_pre else 'counted_until' }}
+        {%- if pass.is_sparse %}
+        and (fact_rows.fed_sums & members.wanted_sums) <> 0
+        {%- endif %}
         {%- if pass.is_windowed and not dated %}
         and {{ moment }} < members.entered_at + {{ pass.closes_after }}
         {%- endif %}
@@ -99,93 +116,6 @@ left join {{ run.relations.slices }} as named
     on members.segment = named.segment and fact_rows.row_value = named.row_value
 {%- endif %}
 {%- endmacro %}
-
-
-{# The units that a pass counts, once for each facet. #}
-{% macro members(run, pass) -%}
-select
-    units.unit_id,
-    units.bucket,
-    units.entered_at,
-    {{ bucketwise.joining_day(run, pass) }} as joins_on,
-    segments.*
-from {{ run.relations.units }} as units
-inner join (
-    select distinct cell, segment, {{ 'pattern, ' if pass.slicings }}{{ 'pre_from, pre_until, ' if pass.is_pre }}counted_until
-    from {{ run.relations.segments }}
-    where {{ 'splits_rows' if pass.slicings else 'not splits_rows' }} and computation_id in ({{ pass.ids | join(', ') }})
-        {%- if pass.slicings %}
-        and pattern in ({{ pass.slicings | map(attribute='pattern') | unique | join(', ') }})
-        {%- endif %}
-) as segments on units.cell = segments.cell
-where units.is_counted{{ ' and units.entered_at + ' ~ pass.closes_after ~ ' <= segments.counted_until' if pass.closes_after }}
-{%- endmacro %}
-
-
-{# The observations that a pass reads, once for each way of splitting rows. #}
-{% macro fact_rows(run, pass, measures) -%}
-{%- set experiments = run.experiments | selectattr('computation_id', 'in', pass.ids) | list %}
-{%- set patterns = pass.slicings | map(attribute='pattern') | unique | list %}
-{%- set anchors = pass.sums | map(attribute='after') | select | unique(case_sensitive=true) | list %}
-{%- set matches = [] %}
-{%- for name in (pass.sums | sum(attribute='observations', start=[]) + anchors) | unique(case_sensitive=true) %}
-    {%- do matches.append(bucketwise.column_name(name, 'rows') ~ ' is not null') %}
-{%- endfor -%}
-select
-    {{ bucketwise.column_name(pass.unit, 'id') }} as unit_id,
-    fact,
-    happened_at,
-    day
-    {%- for key in pass.groupby %},
-    {{ 'day' if key == 'ab_date' else bucketwise.column_name(key, 'key') }} as key_{{ loop.index0 }}
-    {%- endfor %}
-    {%- if patterns %},
-    patterns.pattern,
-    {{ bucketwise.row_value(run, patterns) }} as row_value
-    {%- endif %}
-    {%- for anchor in anchors %},
-    {{ bucketwise.column_name(anchor, 'rows') }}
-    {%- endfor %}
-    {%- for measure in measures %},
-    {{ measure.sql }} as {{ measure.name }}
-    {%- endfor %}
-from {{ run.relations.observations }}
-{%- if patterns %}
-cross join ({{ bucketwise.pattern_rows(patterns) }}) as patterns
-{%- endif %}
-where
-    fact in {{ bucketwise.fact_numbers(run, pass.facts) }}
-    {%- if pass.is_pre %}
-    and happened_at >= {{ experiments | map(attribute='pre_period.from') | min }}
-    and happened_at < {{ experiments | map(attribute='pre_period.until') | max }}
-    {%- elif not pass.has_untimed %}
-    and happened_at >= {{ experiments | map(attribute='start') | min }}
-    and happened_at < {{ experiments | map(attribute='counted_until') | max }}
-    {%- endif %}
-    {%- for key in pass.groupby if key != 'ab_date' %}
-    and {{ bucketwise.column_name(key, 'key') }} is not null
-    {%- endfor %}
-    {#- Most of a fact's many observations match most of its rows, and testing for that costs more than it saves. #}
-    {%- set of_facts = bucketwise.definitions().observations.values() | selectattr('fact', 'in', pass.facts) | list %}
-    {%- if matches | length <= [10, of_facts | length / 2] | max %}
-    and ({{ matches | join(' or ') }})
-    {%- endif %}
-{%- endmacro %}
-
-
-{# What tells one unit of one experiment, in one slice of its rows, from the next. #}
-{% macro member_columns(pass) %}
-    {{ return(['segment'] + (['row_slice'] if pass.slicings else []) + ['bucket', 'unit_id']) }}
-{% endmacro %}
-
-
-{% macro pass_keys(pass) %}
-    {% set keys = [] %}
-    {% for position in range(pass.groupby | length) %}
-        {% do keys.append('key_' ~ position) %}
-    {% endfor %}
-    {{ return(keys) }}
-{% endmacro %}
 
 
 {% macro dated_facts(run, pass) %}

@@ -6,7 +6,8 @@
    day       key and day. For presence only, which needs just the last row's time
    period    key and pre-period
 
-   For presence, NAME_before is when the key was last seen before: it is new to a unit that entered after that. #}
+   For presence, NAME_before is when the key was last seen before: it is new to a unit that entered after that.
+   A row without the key has its own time there, so it is new to no one. #}
 {% macro merged_rows(run, pass, measures) -%}
 {%- set identity = ['unit_id'] + bucketwise.pass_keys(pass) + (['pattern', 'row_value'] if pass.slicings else []) %}
 {%- set firsts = measures | selectattr('is_first') | list %}
@@ -19,6 +20,7 @@ raw_rows as (
 stretches as (
     select
         unit_id,
+        cell,
         entered_at as begins_at,
         lead(entered_at, 1, {{ bucketwise.midnight(run.last_day + 1) }}) over (partition by unit_id order by entered_at) as ends_at
     from {{ run.relations.units }}
@@ -31,6 +33,9 @@ stretches as (
         {%- for name in identity + ([] if pass.is_pre else ['day']) %}
         raw_rows.{{ name }},
         {%- endfor %}
+        {%- if pass.merge == 'stretch' %}
+        stretches.cell,
+        {%- endif %}
         max(raw_rows.happened_at) as happened_at
         {%- for measure in measures %},
         {% if pass.merge == 'day' and measure.is_first -%}
@@ -51,7 +56,7 @@ stretches as (
     {%- endif %}
     group by
         raw_rows.{{ (identity + ([] if pass.is_pre else ['day'])) | join(', raw_rows.') }}
-        {{- ', stretches.begins_at' if pass.merge == 'stretch' }}
+        {{- ', stretches.cell' if pass.merge == 'stretch' }}
         {%- if cuts %},
         case{% for cut in cuts %} when raw_rows.happened_at < {{ cut }} then {{ loop.index }}{% endfor %} end
         {%- endif %}
@@ -63,7 +68,7 @@ fact_rows as (
         *
         {%- for measure in firsts %}
         {%- set seen_at = measure.name if pass.merge == 'day' else 'case when ' ~ measure.name ~ ' > 0 then happened_at end' %},
-        case when {{ measure.name }} > 0 then coalesce(last_value({{ seen_at }} ignore nulls) over earlier, 0) end as {{ measure.name }}_before
+        case when {{ measure.name }} > 0 then coalesce(last_value({{ seen_at }} ignore nulls) over earlier, 0) else happened_at end as {{ measure.name }}_before
         {%- endfor %}
     from merged
     window earlier as (partition by {{ identity | join(', ') }} order by happened_at rows between unbounded preceding and 1 preceding)

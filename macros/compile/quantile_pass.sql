@@ -15,7 +15,7 @@
 with {{ bucketwise.counted_rows(run, pass, measures) }},
 
 series_segments as (
-    select distinct series, computation_id, slice, arm, last_day, {{ segment }}
+    select distinct series, last_day, {{ segment }}
     from {{ run.relations.slices }}
     where {{ 'row_slice <> 0' if pass.slicings else 'row_slice = 0' }} and computation_id in ({{ pass.ids | join(', ') }})
 ),
@@ -133,11 +133,7 @@ figures as (
     select series, day, -1, null, null, cut, low, high, share_between, tied_share, of_day from levels
 )
 
-select
-    computation_id, slice, arm, day, bucket, {{ pass.block }} as block,
-    sum_0, sum_1, sum_2, sum_3, sum_4, sum_5, sum_6, sum_7{{ bucketwise.unused_sums(8) }}
-from figures
-inner join (select distinct series, computation_id, slice, arm from series_segments) as names using (series)
+{{ bucketwise.block_rows(run, pass, 'figures', 8) }}
 {%- endmacro %}
 
 

@@ -28,7 +28,7 @@ bucket_days as (
     where {{ plan.measures | join('_is_first or ', attribute='name') }}_is_first
     {%- endif %}
     group by segment,{{ ' row_slice,' if pass.slicings }} bucket, day
-)
+),
 
 {{ bucketwise.roll_up(run, pass, plan.sums | length, by_row_slice=pass.slicings != []) }}
 {%- endmacro %}
@@ -39,10 +39,11 @@ bucket_days as (
 {% macro plan_sums(pass) %}
     {# Which fact values are '(other)' differs by experiment, so a key's last sighting cannot be shared in a slice. #}
     {% set pass = dict(pass, merge=none) if pass.slicings and pass.merge in ('day', 'nth') else pass %}
+    {% set pass = dict(pass, is_sparse=bucketwise.is_sparse(pass)) %}
     {% set finds_firsts = pass.merge in ('stretch', 'day', 'nth') and not pass.slicings %}
     {% set measures, sums = {}, [] %}
     {% for sum in pass.sums %}
-        {% set rows, values, sizes = [], [], [] %}
+        {% set rows, values, sizes, bit = [], [], [], 2 ** loop.index0 %}
         {% for name in sum.observations %}
             {% do rows.append(bucketwise.column_name(name, 'rows')) %}
             {% do values.append(bucketwise.column_name(name, 'value') if name in sum.valued else rows[-1]) %}
@@ -62,8 +63,9 @@ bucket_days as (
                 'name': sql ~ '_sum' if is_bare else 'measure_' ~ measures | length,
                 'sql': sql,
                 'is_count': parts | length == 1 and (role == 'rows' or not sum.valued),
-                'window': sum.window, 'after': sum.after, 'within': sum.within, 'nth': nth,
+                'window': sum.window, 'after': sum.after, 'within': sum.within, 'nth': nth, 'feeds': [],
             }) %}
+            {% do measure.feeds.append(bit) %}
             {% do measure.update(is_first=true) if planned.is_first %}
             {% if limit and role == ('gross' if sum.valued else 'value') %}
                 {% do measure.update(reach=[measure.get('reach', limit.value), limit.value * (1 - 1e-9)] | min) %}

@@ -1,4 +1,5 @@
-{# A cell is one combination of variant and dimensions in one experiment. #}
+{# A cell is one combination of variant and dimensions in one experiment. Cells with the same dimensions have
+   neighbouring numbers, so rows in order of cell reach few segments at a time. #}
 {% macro cells(run) -%}
 {%- set dimensions = bucketwise.assignment_dimensions(run) | map(attribute='column') | list %}
 with assignment_rows as (
@@ -26,7 +27,7 @@ combinations as (
 )
 
 select
-    row_number() over (order by computation_id, variant{% for dimension in dimensions %}, {{ dimension }}{% endfor %}) as cell,
+    row_number() over (order by {{ (dimensions + ['computation_id', 'variant']) | join(', ') }}) as cell,
     coalesce(arms.arm, -1) as arm,
     computation_id, unit, experiment_key, variant,
     {%- for dimension in dimensions %} {{ dimension }},{% endfor %}

@@ -33,7 +33,7 @@
 {% endmacro %}
 
 {% macro duckdb__earliest(code, moment) -%}
-    arg_min({{ code }}, (cast({{ moment }} as hugeint) << 32) + {{ code }})
+    cast(min((cast({{ moment }} as hugeint) << 32) + {{ code }}) & 4294967295 as bigint)
 {%- endmacro %}
 
 {% macro bigquery__earliest(code, moment) -%}

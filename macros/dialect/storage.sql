@@ -49,14 +49,8 @@
 {% endmacro %}
 
 
-{# A CTE, to be read by an aggregation that groups by day among much else.
-   DuckDB's hash table holds one day's groups at a time, but spills the rows of all days mixed. #}
-{% macro day_by_day(name) -%}
-    {{ '(select * from ' ~ name ~ ' order by day) as ' if target.type == 'duckdb' }}{{ name }}
-{%- endmacro %}
-
-
-{# Keeps each computation's rows together, as clustering does on BigQuery, so that reading one of many skips the rest. #}
-{% macro by_computation() -%}
-    {{ '\norder by computation_id' if target.type == 'duckdb' }}
+{# An ordering that changes no result. It keeps what DuckDB reads together in the processor's cache, lets its
+   aggregates finish one group before the next, and lets its scans skip. BigQuery would sort on one worker. #}
+{% macro in_order(columns) -%}
+    {{ '\norder by ' ~ columns if target.type == 'duckdb' }}
 {%- endmacro %}

@@ -1,12 +1,12 @@
 """Turns rows of ab_bucket_sums, which hold daily increments, into arrays."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bucketwise.analysis.experiment import WHOLE, Experiment, Slice
+from bucketwise.stats.linear import total
 
 BUCKETS = 200
 BLOCK_WIDTH = 48
@@ -42,6 +42,11 @@ class _Places(NamedTuple):
     buckets: np.ndarray
 
 
+class _Totals(NamedTuple):
+    daily: np.ndarray
+    cumulative: np.ndarray
+
+
 class Sums:
     """Some slices of one experiment, as arrays over (arm, slice, day)."""
 
@@ -51,28 +56,15 @@ class Sums:
         self.shape = (len(experiment.variants), len(slices), len(experiment.days))
         self._blocks = blocks
         self._places: dict[tuple[int, bool], _Places] = {}
-        self._cumulative: dict[int, np.ndarray] = {}
-        self._daily: dict[int, np.ndarray] = {}
+        self._columns: dict[int, _Totals] = {}
 
     def cumulative(self, column: int) -> np.ndarray:
         """Totals up to each day, with a last axis of buckets. Metrics that share a column share this array."""
-        if column not in self._cumulative:
-            places = self._locate(column)
-            totals = np.zeros((*self.shape, BUCKETS))
-            totals.ravel()[places.buckets] = places.rows.sums(column)
-            with np.errstate(invalid="ignore", over="ignore"):
-                for day in range(1, self.shape[-1]):  # Faster than cumsum along an inner axis.
-                    totals[:, :, day] += totals[:, :, day - 1]
-            self._cumulative[column] = totals
-        return self._cumulative[column]
+        return self._totals(column).cumulative
 
     def daily(self, column: int) -> np.ndarray:
         """Each day's own total over all buckets."""
-        if column not in self._daily:
-            places = self._locate(column)
-            totals = np.bincount(places.cells, places.rows.sums(column), math.prod(self.shape))
-            self._daily[column] = totals.reshape(self.shape)
-        return self._daily[column]
+        return self._totals(column).daily
 
     def level(self, column: int, name: str) -> np.ndarray:
         """A level of the quantile whose numerator is this column; NaN while an arm has no rows."""
@@ -85,6 +77,18 @@ class Sums:
         """How many units had been left out for one reason by each day. They may be in no declared arm."""
         rows = self._blocks[0].where(self._blocks[0].column("slice") == WHOLE.id)
         return np.bincount(rows.column("day") - self.experiment.first_day, rows.sums(column), self.shape[-1]).cumsum()
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def _totals(self, column: int) -> _Totals:
+        if column not in self._columns:
+            places = self._locate(column)
+            buckets = np.zeros((*self.shape, BUCKETS))
+            buckets.ravel()[places.buckets] = places.rows.sums(column)
+            daily = total(buckets)
+            for day in range(1, self.shape[-1]):  # Faster than cumsum along an inner axis.
+                buckets[:, :, day] += buckets[:, :, day - 1]
+            self._columns[column] = _Totals(daily, buckets)
+        return self._columns[column]
 
     def _locate(self, column: int, levels: bool = False) -> _Places:
         block = column // BLOCK_WIDTH

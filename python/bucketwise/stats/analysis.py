@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import numpy as np
 
-from bucketwise.stats.columns import Columns, describe
+from bucketwise.stats.columns import Columns, describe, rank_test
 from bucketwise.stats.design import Comparison, Design
 from bucketwise.stats.difference import Difference
 from bucketwise.stats.evidence import Evidence, weigh
@@ -18,6 +17,7 @@ from bucketwise.stats.linear import Array
 
 VERDICTS = ("too_few_data", "better", "worse", "inconclusive")
 FAMILY_WISE_ROLES = ("primary", "guardrail")
+MOST_WAITING = 4  # rank tests, each of which holds its buckets
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,7 @@ def analyse(comparisons: Iterable[Comparison], design: Design) -> Columns:
 
     What cannot be computed is NaN. `verdict` indexes VERDICTS and `reason` holds values of Reason.
     """
-    parts, claims = zip(*_assess_all(comparisons, design), strict=True)
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns, claims = _assess_all(comparisons, design)
     for column in columns.values():
         if column.dtype == float:
             column[np.isinf(column)] = np.nan
@@ -59,21 +58,20 @@ def analyse(comparisons: Iterable[Comparison], design: Design) -> Columns:
     return columns
 
 
-def _assess_all(comparisons: Iterable[Comparison], design: Design) -> Iterator[tuple[Columns, Claim]]:
-    """In order, on two threads. Only a few are taken ahead, since each holds its buckets."""
-    with ThreadPoolExecutor(2) as pool:
-        waiting: deque[Future[tuple[Columns, Claim]]] = deque()
+def _assess_all(comparisons: Iterable[Comparison], design: Design) -> tuple[Columns, list[Claim]]:
+    """The rank tests go to a second thread. They alone have steps long enough to gain from one."""
+    parts, claims, rankings, degrees = [], [], [], []
+    with ThreadPoolExecutor(1) as helper:
         for comparison in comparisons:
-            waiting.append(pool.submit(_assess, comparison, design))
-            if len(waiting) > 4:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
-
-
-def _assess(comparison: Comparison, design: Design) -> tuple[Columns, Claim]:
-    with np.errstate(all="ignore"):
-        evidence = weigh(comparison)
-        return describe(comparison, evidence, design), Claim.of(comparison, evidence)
+            rankings.append(helper.submit(rank_test, comparison))
+            evidence = weigh(comparison)
+            parts.append(describe(comparison, evidence, design))
+            claims.append(Claim.of(comparison, evidence))
+            degrees.append(evidence.raw.df)
+            wait(rankings[-MOST_WAITING - 1 : -MOST_WAITING])
+    for part, ranking, df in zip(parts, rankings, degrees, strict=True):
+        part["mw_z"], part["mw_p_value"] = np.where(np.isnan(df), np.nan, ranking.result())
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}, claims
 
 
 def judge(claims: Sequence[Claim], design: Design) -> tuple[Array, Array]:

@@ -18,7 +18,7 @@ from bucketwise.stats.ranks import bucket_rank_test
 Columns = dict[str, Array]
 
 # Not every kind of metric has these.
-OPTIONAL = ("mw_z", "mw_p_value", "z_score", "z_p_value", "numerator_p_value", "denominator_p_value")
+OPTIONAL = ("z_score", "z_p_value", "numerator_p_value", "denominator_p_value")
 
 
 class Reason(IntEnum):
@@ -94,19 +94,25 @@ def _normality(raw: Difference) -> Array:
     return p_values
 
 
-def _other_tests(comparison: Comparison, raw: Difference) -> Columns:
-    """Second opinions, none adjusted by CUPED. Verdicts do not use them."""
+@np.errstate(all="ignore")
+def rank_test(comparison: Comparison) -> Array:
+    """Mann-Whitney's z and p-value, stacked. A quantile has none."""
     control, variant = comparison.control, comparison.variant
-    columns: Columns = {}
     if isinstance(control, Formula) and isinstance(variant, Formula):
         pooled = control.pooled_with(variant)
     elif isinstance(control, Ratio) and isinstance(variant, Ratio):
         pooled = control.pooled_with(variant)
-        columns |= _side_tests(control, variant, raw)
     else:
-        return columns
-    z, p_value = bucket_rank_test(pooled, comparison.weights)
-    columns["mw_z"], columns["mw_p_value"] = np.where(np.isnan(raw.df), np.nan, [z, p_value])
+        return np.full((2, 1, 1), np.nan)
+    return np.stack(bucket_rank_test(pooled, comparison.weights))
+
+
+def _other_tests(comparison: Comparison, raw: Difference) -> Columns:
+    """Second opinions, none adjusted by CUPED. Verdicts do not use them."""
+    control, variant = comparison.control, comparison.variant
+    if not (isinstance(control, Ratio) and isinstance(variant, Ratio)):
+        return {}
+    columns = _side_tests(control, variant, raw)
     if comparison.is_share:
         variance = sum(arm.value * (1 - arm.value) / arm.exposure for arm in (raw.control, raw.variant))
         columns["z_score"] = np.where(variance > 0, raw.value / np.sqrt(variance), np.nan)
