@@ -42,11 +42,13 @@ LISTS = ["observations", "metrics", "experiments"]
 MACROS = """
 {% macro resolve_cases(cases) %}
     {% set kinds = bucketwise.definition_keys() %}
+    {% set exposures = graph.exposures %}
+    {% set holder = exposures['exposure.shop.definitions'] %}
     {% for ab, vars in fromjson(cases) %}
-        {% do graph.exposures['exposure.shop.definitions'].update(meta={}, config={'meta': {'ab': ab}}) %}
+        {% do graph.update(exposures={holder.unique_id: dict(holder, meta={}, config={'meta': {'ab': ab}})}) %}
         {% do print(tojson(bucketwise.resolve_definitions(vars, kinds))) %}
     {% endfor %}
-    {% do graph.exposures['exposure.shop.definitions'].update(config={}) %}
+    {% do graph.update(exposures=exposures) %}
 {% endmacro %}
 
 {% macro resolve_project() %}{% do print(tojson(bucketwise.definitions())) %}{% endmacro %}
