@@ -64,7 +64,7 @@ sums as (
 {% macro summed_columns(run) %}
     {% set columns = [0] %}
     {% for (unit, name), layout in run.layouts.items() %}
-        {% do columns.extend(layout.items() | rejectattr(0, 'eq', 'rows') | map('last')) %}
+        {% do columns.extend(layout.items() | rejectattr(0, 'in', ['rows', 'addends']) | map('last')) %}
         {% do columns.extend(range(layout.numerator + 2, layout.numerator + 8)) if bucketwise.definitions().metrics[name].quantile %}
     {% endfor %}
     {{ return(columns | unique | sort) }}

@@ -35,8 +35,12 @@
                 {% do layout.update({side: bucketwise.place_term(state, scope, term, ids) if term else layout.units}) %}
                 {% do layout.update({'pre_' ~ side: bucketwise.place_term(state, dict(scope, is_pre=true), dict(term, window=none), pre_ids)
                     if term else layout.units}) if pre_ids %}
+                {# One observation that matches nothing would hide in a sum of several. #}
+                {% for addend in (term.sum if term and term.sum[1:] else []) %}
+                    {% do layout.setdefault('addends', []).append([addend, bucketwise.place_term(state, scope, term, ids, rows_of=[addend])]) %}
+                {% endfor %}
             {% endfor %}
-            {% do layout.update(rows=bucketwise.place_term(state, scope, metric.numerator, ids, rows_only=true)) %}
+            {% do layout.update(rows=bucketwise.place_term(state, scope, metric.numerator, ids, rows_of=metric.numerator.sum)) %}
         {% endif %}
     {% endfor %}
     {{ return({'passes': state.passes, 'layouts': layouts}) }}

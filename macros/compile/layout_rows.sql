@@ -13,6 +13,7 @@
             'dimensions': metric.dimensions,
             'q': metric.quantile.q if metric.quantile else none,
             'formula': metric.formula.postfix if metric.formula else none,
+            'addends': layout.get('addends', []),
         } %}
         {% do rows.append([loop.index0, name, is_share, is_plain, tojson(details), layout.get('numerator'), layout.get('denominator'),
             layout.get('units'), layout.get('rows'), layout.get('pre_numerator'), layout.get('pre_denominator')]) %}

@@ -1,6 +1,6 @@
 {# Terms share a pass when the same rows, grouped the same way, serve them all. Returns the term's column.
-   With `rows_only` the column counts the rows that the term matches. #}
-{% macro place_term(state, scope, term, ids, rows_only=false) %}
+   With `rows_of`, some of the term's observations, the column counts their rows instead. #}
+{% macro place_term(state, scope, term, ids, rows_of=none) %}
     {% set definitions = bucketwise.definitions() %}
     {% set valued = [] %}
     {% for name in term.sum if definitions.observations[name].value is not none %}
@@ -32,19 +32,19 @@
     } %}
     {% do shape.update(scope) %}
     {% if shape.merge == 'nth' %}
-        {% do shape.update({'merge': 'stretch', 'groupby': []} if rows_only else {'of': term.sum}) %}
+        {% do shape.update({'merge': 'stretch', 'groupby': []} if rows_of else {'of': term.sum}) %}
     {% endif %}
     {# Stretches serve the most rows, so there the terms that need each unit's running total keep apart from the rest. #}
     {% if shape.merge == 'stretch' and not is_presence %}
         {% do shape.update(running='cap') if term.cap %}
-        {% do shape.update(running='threshold') if limit and not rows_only %}
+        {% do shape.update(running='threshold') if limit and not rows_of %}
     {% endif %}
 
     {% set sum = {
-        'observations': term.sum, 'valued': valued, 'window': term.window, 'after': term.after, 'within': term.within,
+        'observations': rows_of or term.sum, 'valued': valued, 'window': term.window, 'after': term.after, 'within': term.within,
         'threshold': term.threshold, 'cap': term.cap, 'nth': nth,
     } %}
-    {% do sum.update(valued=[], threshold=none, cap=none, nth=0) if rows_only and not is_presence %}
+    {% do sum.update(valued=[], threshold=none, cap=none, nth=0) if rows_of and not is_presence %}
     {{ return(bucketwise.place(state, shape, sum, ids)) }}
 {% endmacro %}
 

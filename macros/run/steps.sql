@@ -37,7 +37,8 @@
 {%- endmacro %}
 
 
-{# The post-hook of every step. #}
+{# The post-hook of every step. Two steps have more to do, and not in hooks of their own, which would run only after
+   the step had been recorded. #}
 {% macro finish_step() %}
     {% if not execute %}
         {{ return('') }}

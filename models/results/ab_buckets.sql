@@ -5,13 +5,6 @@ with published as (
     {{ bucketwise.published() }}
 ),
 
--- Control has no result rows of its own, so each row stands for both its arms.
-sides as (
-    select true as is_control
-    union all
-    select false as is_control
-),
-
 buckets as (
     {{ bucketwise.integers(0, 199) }}
 ),
@@ -30,7 +23,7 @@ arms as (
     from published
     inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as results
         on published.computation_id = results.computation_id
-    cross join sides
+    cross join {{ bucketwise.sides() }} as sides
     where results.kind = 'result'
 ),
 

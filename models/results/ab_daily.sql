@@ -1,12 +1,5 @@
 with published as (
     {{ bucketwise.published() }}
-),
-
--- Control has no result rows of its own. Its figures are read from the first variant's.
-sides as (
-    select true as is_control
-    union all
-    select false as is_control
 )
 
 select
@@ -25,5 +18,5 @@ inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as results
     on published.computation_id = results.computation_id
 inner join {{ bucketwise.public_ref('ab_layout') }} as layout
     on results.computation_id = layout.computation_id and results.metric = layout.metric
-cross join sides
+cross join {{ bucketwise.sides() }} as sides
 where results.kind = 'result' and layout.is_plain and (results.arm = 1 or not sides.is_control)

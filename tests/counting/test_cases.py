@@ -57,6 +57,9 @@ METRICS = {
     "day_7_retention": {"numerator": {"sum": "views", "threshold": 0, "window": {"from": "7d", "to": "8d"}}},
     "confirm_ratio": {"numerator": CONFIRMING_VISITS, "denominator": STARTING_VISITS},
     "confirm_funnel": {"numerator": {**CONFIRMING_VISITS, "after": "starts"}, "denominator": STARTING_VISITS},
+    "actions": {"numerator": {"sum": ["views", "orders"]}},
+    "active": {"numerator": {"sum": ["views", "orders"], "threshold": 0}},
+    "very_active": {"numerator": {"sum": ["views", "orders"], "at_least": 2}},
     "median": {"quantile": {"of": "amount", "q": 0.5}},
 }
 SCENARIOS = []
@@ -194,6 +197,20 @@ def ids_with_nothing_in_common_are_not_no_effect(case):
     yield {"primary": ["revenue"]}
     assert "fail" in set(case.health("no_facts_matched").status)
     assert case.project.table("ab_experiments", experiment=case.name).decision.item() == "invalid"
+
+
+@scenario
+def an_observation_with_no_rows_does_not_hide_in_a_sum(case):
+    for n in range(200):
+        unit = case.assign(["control", "variant"][n % 2])
+        case.log(unit, "view")
+    case.log(unit, "order", at(2))
+    yield {"primary": ["actions"], "secondary": ["active", "very_active"]}
+    for metric in ["actions", "active", "very_active"]:
+        checks = case.project.table("ab_health", experiment=case.name, check_name="no_facts_matched", subject=metric)
+        checks = checks.sort_values("as_of_date")
+        assert checks.status.tolist()[:3] == ["warn", "warn", "ok"]
+        assert checks.detail.iloc[0].startswith(f"No row of orders counts toward {metric} ")
 
 
 @scenario

@@ -63,8 +63,14 @@ class Metric:
         return self.denominator_column == self.units_column
 
     @property
+    def addends(self) -> list[tuple[str, int]]:
+        """The observations in its sums of several, each with the column that counts its rows."""
+        return self.details.get("addends", [])
+
+    @property
     def columns(self) -> set[int]:
-        return {column for name, column in vars(self).items() if name.endswith("_column") and column is not None}
+        own = {column for name, column in vars(self).items() if name.endswith("_column") and column is not None}
+        return own | {column for _, column in self.addends}
 
 
 class Coverage(NamedTuple):

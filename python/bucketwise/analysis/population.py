@@ -83,7 +83,7 @@ def unknown_variants(experiment: Experiment, unknown: np.ndarray) -> Check:
 
 
 def no_facts_matched(sums: Sums, metric: Metric) -> Check:
-    """A formula is as empty as its emptiest operand."""
+    """A formula is as empty as its emptiest operand. An empty part of a sum only warns, since it may be rare."""
     operands = sums.experiment.inputs(metric)
 
     def has_any(columns: Iterable[int]) -> np.ndarray:
@@ -91,17 +91,22 @@ def no_facts_matched(sums: Sums, metric: Metric) -> Check:
 
     rows = np.min([_running_total(sums, operand.rows_column).sum(0) for operand in operands], axis=0)
     has_units = has_any(operand.units_column for operand in operands)
-    has_denominator = has_any(operand.denominator_column for operand in operands)
+    is_unmatched = (rows == 0) | ~has_any(operand.denominator_column for operand in operands)
+    addends = [(name, has_any([column])) for operand in operands for name, column in operand.addends]
+    lacks_addend = ~np.all([is_matched for _, is_matched in addends], axis=0)
 
     def detail(day: int) -> str:
+        if is_unmatched[day]:
+            sources, target = metric.details["facts"], f"the denominator of {metric.name}" if rows[day] else metric.name
+        else:
+            sources, target = sorted({name for name, is_matched in addends if not is_matched[day]}), metric.name
         return (
-            f"No row of {listed(metric.details['facts'])} counts toward {'the denominator of ' if rows[day] else ''}"
-            f"{metric.name} in any arm. Check that the fact has the same unit ids as the assignments, "
-            "that its rows come after them, and the observation's `where`."
+            f"No row of {listed(sources)} counts toward {target} in any arm. Check that the fact has the same unit ids "
+            "as the assignments, that its rows come after them, and the observation's `where`."
         )
 
-    is_unmatched = has_units & ((rows == 0) | ~has_denominator)
-    return Check("no_facts_matched", metric.name, (FAIL if metric.decides else WARN) * is_unmatched, rows, detail)
+    status = np.where(is_unmatched, FAIL if metric.decides else WARN, WARN * lacks_addend)
+    return Check("no_facts_matched", metric.name, has_units * status, rows, detail)
 
 
 def _running_total(sums: Sums, column: int) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The result columns that one comparison determines by itself."""
 
 from enum import IntEnum
+from typing import Any, cast
 
 import numpy as np
 from scipy import special
 
-from bucketwise.stats.arms import Arm, Formula, Quantile, Ratio
+from bucketwise.stats.arms import Arm, Quantile, Ratio
 from bucketwise.stats.design import Comparison, Design
 from bucketwise.stats.difference import Difference, raw_difference
 from bucketwise.stats.estimate import Estimate
@@ -98,13 +99,9 @@ def _normality(raw: Difference) -> Array:
 def rank_test(comparison: Comparison) -> Array:
     """Mann-Whitney's z and p-value, stacked. A quantile has none."""
     control, variant = comparison.control, comparison.variant
-    if isinstance(control, Formula) and isinstance(variant, Formula):
-        pooled = control.pooled_with(variant)
-    elif isinstance(control, Ratio) and isinstance(variant, Ratio):
-        pooled = control.pooled_with(variant)
-    else:
+    if isinstance(control, Quantile):
         return np.full((2, 1, 1), np.nan)
-    return np.stack(bucket_rank_test(pooled, comparison.weights))
+    return np.stack(bucket_rank_test(control.pooled_with(cast(Any, variant)), comparison.weights))
 
 
 def _other_tests(comparison: Comparison, raw: Difference) -> Columns:
