@@ -1,5 +1,6 @@
 # A GitHub Actions workflow: copy it to .github/workflows/ in your dbt project.
-# It expects requirements.txt to install bucketwise[bigquery], and profiles.yml to have a `ci` target with
+# It expects packages.yml to name bucketwise by git URL and revision, requirements.txt to have the line
+# `bucketwise[bigquery] @ git+URL@REVISION` with the same two, and profiles.yml to have a `ci` target with
 # `method: oauth`. That account reads your sources and can create datasets; it needs no right to write to any other.
 name: Check experiment definitions
 
