@@ -1,5 +1,6 @@
 {#- No window function here, so that a filter on the date or on is_latest applies before anything is summed. -#}
-{%- set width = bucketwise.block_width() -%}
+{%- set width = bucketwise.block_width() %}
+{%- set measures = ['units', 'numerator', 'denominator', 'pre_numerator', 'pre_denominator'] -%}
 
 with published as (
     {{ bucketwise.published() }}
@@ -47,13 +48,29 @@ totals as (
     group by all
 ),
 
-sliced_metrics as (
-    select distinct computation_id, slice, metric
-    from {{ bucketwise.public_ref('ab_stored_statistics') }}
-    where kind = 'result'
+-- Column c of the layout is sum_(c mod width) in the rows of block c div width.
+-- Every metric gets block 0, which any bucket with a unit has, and which stands in for an empty bucket's.
+layouts as (
+    {%- for column in ['0'] + measures %}
+    select *, {{ bucketwise.quotient('coalesce(' ~ column ~ '_column, 0)', width) if not loop.first else 0 }} as block
+    from {{ bucketwise.public_ref('ab_layout') }}
+    where kind <> 'formula'
+    {%- if not loop.last %}
+    union distinct
+    {%- endif %}
+    {%- endfor %}
+),
+
+sliced_layouts as (
+    select distinct results.slice, layouts.*
+    from (
+        select distinct computation_id, slice, metric
+        from {{ bucketwise.public_ref('ab_stored_statistics') }}
+        where kind = 'result'
+    ) as results
+    inner join layouts on results.computation_id = layouts.computation_id and results.metric = layouts.metric
 )
 
--- Column c of the layout is sum_(c mod width) in the rows of block c div width.
 select
     totals.experiment,
     totals.variant,
@@ -63,7 +80,7 @@ select
     {{ bucketwise.date_of_day('totals.day') }} as as_of_date,
     totals.is_latest,
     totals.bucket,
-    {%- for measure in ['units', 'numerator', 'denominator', 'pre_numerator', 'pre_denominator'] %}
+    {%- for measure in measures %}
     {%- set position = 'layout.' ~ measure ~ '_column - totals.block * ' ~ width %}
     cast(sum(case
         when {{ position }} between 0 and {{ width - 1 }} then coalesce(case {{ position }}
@@ -75,9 +92,6 @@ select
     end) as {{ bucketwise.type_of('integer' if measure == 'units' else 'float') }}) as {{ measure }}{{ ',' if not loop.last }}
     {%- endfor %}
 from totals
-inner join sliced_metrics
-    on totals.computation_id = sliced_metrics.computation_id and totals.slice = sliced_metrics.slice
-inner join {{ bucketwise.public_ref('ab_layout') }} as layout
-    on sliced_metrics.computation_id = layout.computation_id and sliced_metrics.metric = layout.metric
-where layout.kind <> 'formula'
+inner join sliced_layouts as layout
+    on totals.computation_id = layout.computation_id and totals.slice = layout.slice and coalesce(totals.block, 0) = layout.block
 group by all

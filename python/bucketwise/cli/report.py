@@ -6,9 +6,9 @@ import click
 
 from bucketwise.cli.options import with_warehouse
 from bucketwise.report.folder import write_files
-from bucketwise.report.pages import FRONT_PAGE, render_report, render_signpost
+from bucketwise.report.pages import FRONT_PAGE, render_signpost, report_files
 from bucketwise.report.scorecard import print_scorecard
-from bucketwise.report.tables import read_tables
+from bucketwise.report.tables import Reader
 from bucketwise.warehouse import Warehouse
 
 
@@ -19,12 +19,11 @@ def report(warehouse: Warehouse, out: Path) -> None:
     """Print a scorecard and write the results as static web pages."""
     is_page = out.suffix.lower() == ".html"
     folder = out.with_name(f"{out.stem}_files") if is_page else out
-    tables = read_tables(warehouse, show_progress)
-    show_progress("Writing the pages")
-    write_files(folder, render_report(tables))
+    reader = Reader(warehouse, show_progress)
+    write_files(folder, report_files(reader))
     if is_page:
-        write_files(out.parent, {out.name: render_signpost(folder.name)}, keep_others=True)
-    print_scorecard(tables)
+        write_files(out.parent, {out.name: lambda: render_signpost(folder.name)}, keep_others=True)
+    print_scorecard(reader.experiments)
     click.echo(f"The report is at {(out if is_page else folder / FRONT_PAGE).resolve()}")
 
 

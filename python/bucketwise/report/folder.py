@@ -4,6 +4,7 @@ Each file starts with a comment that holds its own name. Only such files are eve
 someone keeps under another name is safe too.
 """
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ import click
 COMMENTS = {".html": "<!-- {} -->\n", ".css": "/* {} */\n", ".js": "// {}\n"}
 
 
-def write_files(folder: Path, files: dict[str, str], *, keep_others: bool = False) -> None:
+def write_files(folder: Path, files: Mapping[str, Callable[[], str]], *, keep_others: bool = False) -> None:
     """Makes `files`, by name, the report in `folder`. An earlier report's other files go, unless `keep_others`."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -23,10 +24,11 @@ def write_files(folder: Path, files: dict[str, str], *, keep_others: bool = Fals
                 f"{folder} holds {', '.join(in_the_way)}, which bucketwise did not write and will not replace. "
                 "Choose another folder with --out."
             )
-        for path in () if keep_others else ours:
-            path.unlink()
-        for name, text in files.items():
-            (folder / name).write_bytes(_stamp(folder / name) + text.encode())
+        for name, make_text in files.items():
+            (folder / name).write_bytes(_stamp(folder / name) + make_text().encode())
+        for path in ours:
+            if not keep_others and path.name.lower() not in names:
+                path.unlink()
     except OSError as error:
         raise click.ClickException(f"Could not write the report to {folder}: {error}") from error
 

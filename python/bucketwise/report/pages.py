@@ -2,33 +2,41 @@
 
 import hashlib
 import re
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
 
 import jinja2
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from bucketwise.report.health import check_histories
-from bucketwise.report.tables import Row, Tables, harmed_slices, of_experiment, summaries
+from bucketwise.report.tables import Reader, Row
 
 FRONT_PAGE = "index.html"
 TABLES_FOR_SCRIPTS = ["results", "daily", "histograms", "windows"]
 
 
-def render_report(tables: Tables) -> dict[str, str]:
-    """The text of each file, by name."""
-    templates = _templates(tables["glossary"].to_pylist())
-    experiments = [summary | {"page": _page_name(summary["experiment"])} for summary in summaries(tables)]
-    shared = [*(files(__package__) / "static").iterdir(), files("plotly") / "package_data" / "plotly.min.js"]
-    report = {file.name: file.read_text("utf-8") for file in shared}
-    report[FRONT_PAGE] = templates.get_template("front.html").render(groups=_by_metric_set(experiments))
-    for experiment in experiments:
-        own = {name: of_experiment(tables[name], experiment["experiment"]) for name in ["health", *TABLES_FOR_SCRIPTS]}
-        report[experiment["page"]] = templates.get_template("experiment.html").render(
+def report_files(reader: Reader) -> dict[str, Callable[[], str]]:
+    """What makes the text of each file, by name. The front page is last, so that it never links to a missing one."""
+    templates = _templates(reader.glossary)
+    experiments = [summary | {"page": _page_name(summary["experiment"])} for summary in reader.experiments]
+
+    def render_page(experiment: Row) -> str:
+        tables = reader.details(experiment["experiment"])
+        return templates.get_template("experiment.html").render(
             experiment=experiment,
-            checks=check_histories(own["health"].to_pylist()),
-            harmed_slices=harmed_slices(own["results"]),
-            data={name: own[name].to_pydict() for name in TABLES_FOR_SCRIPTS},
+            checks=check_histories(tables["health"].to_pylist()),
+            harmed_slices=_harmed_slices(tables["results"]),
+            data={name: tables[name].to_pydict() for name in TABLES_FOR_SCRIPTS},
         )
-    return report
+
+    shared = [*(files(__package__) / "static").iterdir(), files("plotly") / "package_data" / "plotly.min.js"]
+    return {
+        **{file.name: partial(file.read_text, "utf-8") for file in shared},
+        **{experiment["page"]: partial(render_page, experiment) for experiment in experiments},
+        FRONT_PAGE: partial(templates.get_template("front.html").render, groups=_by_metric_set(experiments)),
+    }
 
 
 def render_signpost(folder: str) -> str:
@@ -67,3 +75,11 @@ def _by_metric_set(experiments: list[Row]) -> dict[str, list[Row]]:
         for name in (experiment["metric_sets"] or "").split(","):
             groups.setdefault(name.strip(), []).append(experiment)
     return dict(sorted(groups.items(), key=lambda group: (not group[0], group[0])))
+
+
+def _harmed_slices(results: pa.Table) -> list[Row]:
+    """Slices in which a primary metric or a guardrail is worse, though it is not for everyone."""
+    is_harmed = pc.field("is_latest") & (pc.field("role") != "secondary") & (pc.field("verdict") == "worse")
+    harmed = results.filter(is_harmed).to_pylist()
+    for_everyone = {(row["metric"], row["variant"]) for row in harmed if row["dimension"] == "all"}
+    return [row for row in harmed if (row["metric"], row["variant"]) not in for_everyone]

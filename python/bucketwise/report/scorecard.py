@@ -7,14 +7,14 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from bucketwise.report.tables import Row, Tables, summaries
+from bucketwise.report.tables import Row
 
 STYLES = {"better": "green", "ship": "green", "worse": "red", "do_not_ship": "red", "invalid": "yellow"}
 
 
-def print_scorecard(tables: Tables) -> None:
+def print_scorecard(experiments: list[Row]) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
-    for experiment in summaries(tables):
+    for experiment in experiments:
         name = experiment["experiment"]
         console.print()
         console.print(Text(name, "bold"), f"({experiment['status']})", _styled(experiment["decision"] or ""))

@@ -1,6 +1,6 @@
-"""Reads the public tables, with one query each for all experiments."""
+"""Reads the public tables: an overview of all experiments, then their details a batch at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from typing import Any
 
@@ -12,55 +12,90 @@ from bucketwise.warehouse import Warehouse, WarehouseError
 Tables = dict[str, pa.Table]
 Row = dict[str, Any]
 
-QUERIES = {
+OVERVIEW = {
     "experiments": "select * from {{ ref('ab_experiments') }} order by start_date desc, experiment",
     "glossary": "select * from {{ ref('ab_glossary') }}",
-    "results": "select * from {{ ref('ab_results') }} order by as_of_date, dimension, dimension_value, metric, variant",
-    "daily": "select * from {{ ref('ab_daily') }} order by date",
-    "health": "select * from {{ ref('ab_health') }} order by check_name, as_of_date, subject",
+    "deciding_rows": """
+        select * from {{ ref('ab_results') }}
+        where is_latest and dimension = 'all' and role != 'secondary'
+        order by role desc, metric, variant""",
     "insights": "select * from {{ ref('ab_insights') }} order by metric, variant, insight, dimension, dimension_value",
     "alerts": "select * from {{ ref('ab_alerts') }} order by status != 'open', raised_at desc, metric, alert_id",
+    # A row of the latest day weighs more, since its buckets are read too.
+    "sizes": "select experiment, sum(if(is_latest, 20, 1)) as size from {{ ref('ab_results') }} group by experiment",
+}
+DETAILS = {
+    "results": """
+        select * from {{ ref('ab_results') }} where {{ in_batch }}
+        order by as_of_date, dimension, dimension_value, metric, variant""",
+    "daily": "select * from {{ ref('ab_daily') }} where {{ in_batch }} order by date",
+    "health": "select * from {{ ref('ab_health') }} where {{ in_batch }} order by check_name, as_of_date, subject",
     "windows": """
-        select * from {{ ref('ab_monitor') }}
+        select * from {{ ref('ab_monitor') }} where {{ in_batch }}
         qualify dense_rank() over (partition by experiment order by window_start desc) <= 48 * 6
         order by window_start, variant""",
     "histograms": (files(__package__) / "histograms.sql").read_text("utf-8"),
 }
+IN_BATCH = (
+    "{% set in_batch %}experiment in ("
+    "{% for name in batch %}{{ bucketwise.text(name) }}{{ ', ' if not loop.last }}{% endfor %}"
+    "){% endset %}"
+)
+BATCH_SIZE = 80_000
 
 
-def read_tables(warehouse: Warehouse, show_progress: Callable[[str], None]) -> Tables:
-    show_progress("Parsing the dbt project")
-    queries = {name: warehouse.render(query) for name, query in QUERIES.items()}
-    tables = {}
-    for name, query in queries.items():
-        show_progress(f"Reading {name}")
-        try:
-            tables[name] = warehouse.fetch(query)
-        except WarehouseError as error:
-            raise WarehouseError(
-                f"Could not read the {name}. Has `dbt build` run on this target?\n{error.message}"
-            ) from error
-    return tables
+class Reader:
+    def __init__(self, warehouse: Warehouse, show_progress: Callable[[str], None]) -> None:
+        self._warehouse, self._show_progress = warehouse, show_progress
+        show_progress("Parsing the dbt project")
+        overview = self._read(OVERVIEW)
+        self.glossary = overview["glossary"].to_pylist()
+        self.experiments = [
+            row
+            | {
+                name: _own(overview[name], row["experiment"]).to_pylist()
+                for name in ["deciding_rows", "insights", "alerts"]
+            }
+            for row in overview["experiments"].to_pylist()
+        ]
+        sizes = {row["experiment"]: row["size"] for row in overview["sizes"].to_pylist()}
+        self._batches = batches({row["experiment"]: sizes.get(row["experiment"], 0) for row in self.experiments})
+        self._batch: list[str] = []
+        self._details: Tables = {}
+
+    def details(self, experiment: str) -> Tables:
+        """Ask in the order of `experiments`, and each batch is read once."""
+        if experiment not in self._batch:
+            self._batch = next(batch for batch in self._batches if experiment in batch)
+            self._show_progress(f"Reading results of {', '.join(self._batch)}")
+            self._details = self._read({name: IN_BATCH + query for name, query in DETAILS.items()}, batch=self._batch)
+        return {name: _own(table, experiment) for name, table in self._details.items()}
+
+    def _read(self, templates: Mapping[str, str], **values: Any) -> Tables:
+        queries = {name: self._warehouse.render(template, **values) for name, template in templates.items()}
+        tables = {}
+        for name, query in queries.items():
+            try:
+                tables[name] = self._warehouse.fetch(query)
+            except WarehouseError as error:
+                raise WarehouseError(
+                    f"Could not read the {name}. Has `dbt build` run on this target?\n{error.message}"
+                ) from error
+        return tables
 
 
-def of_experiment(table: pa.Table, experiment: str) -> pa.Table:
+def batches(sizes: Mapping[str, int]) -> list[list[str]]:
+    """Consecutive names whose sizes add up to at most BATCH_SIZE, or one name that is larger."""
+    found: list[list[str]] = []
+    room = 0
+    for name, size in sizes.items():
+        if not found or size > room:
+            found.append([])
+            room = BATCH_SIZE
+        found[-1].append(name)
+        room -= size
+    return found
+
+
+def _own(table: pa.Table, experiment: str) -> pa.Table:
     return table.filter(pc.field("experiment") == experiment)
-
-
-def summaries(tables: Tables) -> list[Row]:
-    """Each experiment, with its insights, alerts and the rows that its decision rests on, primary metrics first."""
-    is_deciding = pc.field("is_latest") & (pc.field("dimension") == "all") & (pc.field("role") != "secondary")
-    deciding = tables["results"].filter(is_deciding).sort_by([("role", "descending")])
-    related = {"deciding_rows": deciding, "insights": tables["insights"], "alerts": tables["alerts"]}
-    return [
-        row | {name: of_experiment(table, row["experiment"]).to_pylist() for name, table in related.items()}
-        for row in tables["experiments"].to_pylist()
-    ]
-
-
-def harmed_slices(results: pa.Table) -> list[Row]:
-    """Slices in which a primary metric or a guardrail is worse, though it is not for everyone."""
-    is_harmed = pc.field("is_latest") & (pc.field("role") != "secondary") & (pc.field("verdict") == "worse")
-    harmed = results.filter(is_harmed).to_pylist()
-    for_everyone = {(row["metric"], row["variant"]) for row in harmed if row["dimension"] == "all"}
-    return [row for row in harmed if (row["metric"], row["variant"]) not in for_everyone]
