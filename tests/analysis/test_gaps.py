@@ -104,3 +104,13 @@ def test_a_running_experiment_is_not_warned_of_a_lagging_loader():
 @pytest.mark.parametrize(("role", "is_whole"), [("primary", False), ("secondary", True)])
 def test_a_fact_with_no_rows_at_all(role, is_whole):
     assert examine([], role)[1] == is_whole
+
+
+@pytest.mark.parametrize(("holder", "is_complete"), [("own", True), ("stalled", False), (None, False)])
+def test_only_assignment_tables_that_hold_the_experiment_count(holder, is_complete):
+    tables = {"own": BUSY * 3, "stalled": BUSY * 2 + [100] * 3 + [0] * 4}
+    coverage = {("assignment", name): days for name, days in tables.items()}
+    coverage |= {("key", holder): tables[holder]} if holder else {}
+    rows = rows_of(World(people([5, 5]), {"x": PerUnit(np.ones(10))}, coverage=coverage))
+    assert rows.query("kind == 'experiment'").is_complete.item() == is_complete
+    assert ("stalled" in set(rows.subject)) != is_complete

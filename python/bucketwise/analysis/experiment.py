@@ -74,7 +74,10 @@ class Metric:
 
 
 class Coverage(NamedTuple):
-    """A day on which a source table had rows. A table without times has one, with no day."""
+    """A day on which a source table had rows. A table without times has one, with no day.
+
+    `kind` is fact, assignment, or key for an assignment table's rows of this experiment alone.
+    """
 
     kind: str
     subject: str
@@ -156,7 +159,7 @@ def read_experiments(tables: Tables) -> list[Experiment]:
     slices = by_computation(
         tables.slices, ["slice as id", "slicing", "dimension", "dimension_value as value"], "slice != 0"
     )
-    coverage = by_computation(tables.coverage, list(Coverage._fields), "kind != 'key'")
+    coverage = by_computation(tables.coverage, list(Coverage._fields))
     unknown = by_computation(tables.cells, ["variant"], "arm = -1")
 
     def experiment(computation_id: int, settings: str) -> Experiment:

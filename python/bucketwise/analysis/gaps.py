@@ -33,8 +33,11 @@ class Gap:
 def data_gaps(experiment: Experiment) -> tuple[list[Check], bool]:
     """A check for each table with times, and whether the experiment's data is all there at its end."""
     tables: dict[tuple[str, str], dict[int, Coverage]] = {}
+    # Assignment tables that hold only other experiments play no part, unless none holds this one.
+    own = {row.subject for row in experiment.coverage if row.kind == "key"}
     for row in experiment.coverage:
-        if row.day is not None:
+        is_read = row.kind == "fact" or (row.kind == "assignment" and (row.subject in own or not own))
+        if is_read and row.day is not None:
             tables.setdefault((row.kind, row.subject), {})[row.day] = row
     essential = {fact for metric in experiment.metrics.values() if metric.decides for fact in metric.details["facts"]}
     # A loader that stopped before the first day read leaves no days to compare with.
