@@ -1,6 +1,6 @@
 {# A SQL expression for a unit's variant, or null. bucketwise.Assigner gives the same in Python.
 
-   `unit_id`, `at` (a timestamp; default now) and `employee` (a boolean) are columns or expressions.
+   `unit_id`, `at` (a timestamp or a date; default now) and `employee` (a boolean) are columns or expressions.
    With `for_analysis`, units placed by an override or as employees get null, as they should in an assignment log. #}
 {% macro assign(experiment, unit_id, at=none, employee=none, for_analysis=false) %}
     {% if not execute %}
@@ -18,7 +18,8 @@
     {% set sql -%}
 case
     {%- for stage in stages %}
-    when {{ moment }} >= {{ stage.enrol_from }}{{ ' and ' ~ moment ~ ' < ' ~ stage.until if stage.until }} then case
+    when {{ moment }} >= {{ bucketwise.bound_for(at, stage.enrol_from) }}
+        {{- ' and ' ~ moment ~ ' < ' ~ bucketwise.bound_for(at, stage.until) if stage.until }} then case
         {%- for override in stage.assign.overrides %}
         when {{ id }} = {{ bucketwise.text(override.unit_id) }} then {{ bucketwise.text(none if for_analysis else override.variant) }}
         {%- endfor %}
@@ -36,6 +37,18 @@ end
     {%- endset %}
     {{ return(sql) }}
 {% endmacro %}
+
+
+{# `moment`, as a bound on `at`. A date stands for its first moment in ab_timezone, but the warehouse reads it as
+   midnight in UTC. Its type is not known here, so it is told by its text. #}
+{% macro bound_for(at, moment) -%}
+    {%- if at and bucketwise.definitions().timezone != 'UTC' -%}
+    case when length(cast({{ bucketwise.column(at) }} as {{ bucketwise.type_of('text') }})) = 10
+        then {{ (bucketwise.day_of(moment - 1) + 1) * bucketwise.day_length() }} else {{ moment }} end
+    {%- else -%}
+    {{ moment }}
+    {%- endif %}
+{%- endmacro %}
 
 
 {# Whether the unit falls in the experiment's slots and outside the holdout. `id` is SQL for its id as text. #}

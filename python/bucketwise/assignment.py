@@ -31,7 +31,9 @@ class Assigner:
     """Gives units their variants. It keeps no state, so threads may share one."""
 
     def __init__(self, rules: dict[str, Any], on_assignment: Callable[[Assignment], object] | None = None) -> None:
-        if not isinstance(rules, dict) or rules.get("format") != RULES_FORMAT:
+        if not isinstance(rules, dict):
+            raise TypeError("Assigner takes rules that are already loaded. For a file, call Assigner.from_file(PATH).")
+        if rules.get("format") != RULES_FORMAT:
             raise ValueError("These rules are not from this version of bucketwise. Run `bucketwise export` again.")
         self._rules = rules
         self._on_assignment = on_assignment
@@ -57,6 +59,8 @@ class Assigner:
         if isinstance(unit_ids, str):
             raise TypeError("assign_many takes a list of unit ids. For one id, call assign.")
         at = at or datetime.now(timezone.utc)
+        if not isinstance(at, datetime):
+            raise TypeError(f"`at` is a datetime, not {at!r}.")
         at = at.astimezone(timezone.utc) if at.tzinfo else at.replace(tzinfo=timezone.utc)
         stage = self._stage_in_force(experiment, at)
         return [

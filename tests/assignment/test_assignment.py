@@ -194,3 +194,18 @@ def test_the_assigner_needs_only_the_standard_library():
     source = Path(__file__).parents[2] / "python"
     # -S leaves out site-packages.
     subprocess.run([sys.executable, "-S", "-c", "from bucketwise import Assigner"], cwd=source, check=True)
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "UTC", "Asia/Tokyo"])
+def test_a_date_is_a_day_in_the_projects_zone(warehouse, zone):
+    zoned = Warehouse(*warehouse.dbt_flags, f"--vars={{ab_timezone: {zone}}}")
+    rows = "select range as id, date '2026-03-01' + cast(range % 32 as int) as day from range(3200)"
+    ids, variants = in_sql(zoned, rows, "right", at="day")
+    assert {id % 32 for id, variant in zip(ids, variants, strict=True) if variant} == set(range(1, 31))
+
+
+def test_a_path_or_a_date_is_refused_with_the_mend(rules):
+    with pytest.raises(TypeError, match="from_file"):
+        Assigner("rules.json")
+    with pytest.raises(TypeError, match="is a datetime"):
+        Assigner(rules).assign("right", 1, at=MARCH.date())
