@@ -16,6 +16,7 @@
             'ended' if has_ended else 'scheduled' if definitions.now < experiment.start else 'running',
             experiment.start, experiment.end, experiment.stopped,
             bucketwise.day_of(experiment.start), bucketwise.day_of(experiment.end - 1) if experiment.end else none,
+            experiment.assign.employees_only if experiment.assign else false,
             experiment.alpha, tojson(bucketwise.analysis_settings(run, experiment)) if experiment.computation_id else none,
         ]) %}
     {% endfor %}
@@ -28,6 +29,7 @@
         'status': 'text',
         'starts_at': 'integer', 'ends_at': 'integer', 'stopped_at': 'integer',
         'start_day': 'integer', 'end_day': 'integer',
+        'is_employees_only': 'boolean',
         'alpha': 'float', 'settings': 'text',
     }, rows)) }}
 {% endmacro %}

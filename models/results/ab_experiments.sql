@@ -34,7 +34,11 @@ select
     ) as health,
     summaries.decision,
     summaries.variant as variant_to_ship,
-    coalesce(summaries.message, 'There are no results yet. They begin after the first complete day.') as reason
+    coalesce(summaries.message, if(
+        planned.is_employees_only,
+        'It is shown to employees only, so it is not analysed.',
+        'There are no results yet. They begin after the first complete day.'
+    )) as reason
 from {{ bucketwise.public_ref('ab_plan') }} as planned
 left join published
     on planned.experiment = published.experiment

@@ -8,8 +8,8 @@ select id, 'mail' as experiment, {{ bucketwise.assign('mail', 'ID') }} as varian
 """
 
 
-def define(project, start, *others):
-    assign = {"layer": "mail", "overrides": [{"unit_id": 5, "variant": "b"}]}
+def define(project, start, *others, **settings):
+    assign = {"layer": "mail", "overrides": [{"unit_id": 5, "variant": "b"}], **settings}
     mail = {"name": "mail", "start": start, "variants": ["a", "b"], "primary": ["users"], "assign": assign}
     project.define(
         observations=[{"name": "users", "fact": "users"}],
@@ -35,6 +35,10 @@ def test_a_model_can_assign_and_be_the_assignment_table(project):
 
     project.run("--select", "roster", ab_now="2020-01-01")
     assert project.table("roster").variant.isna().all()
+
+    define(project, date.today() - timedelta(3), employees_only=True)
+    project.run()
+    assert "employees only" in project.table("ab_experiments").reason.item()
 
     define(project, date.today(), "rival")
     run = project.dbt("run", "--select", "roster")

@@ -60,7 +60,8 @@ def test_a_rate_cannot_pass_one(command):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--baseline 10", "10 is ambiguous. Write 10% or 1000%."),
+        ("--baseline 10", "10 is ambiguous. Write 10%."),
+        ("--baseline 0.1 --lift 2", "2 is ambiguous. Write 2% or 200%."),
         ("--baseline 0.1 --lift 1", "1 is ambiguous"),
         ("--baseline 0", "not in the range"),
         ("--baseline nan", "not a number"),

@@ -138,6 +138,11 @@ def test_news_with_no_destination_or_a_bad_one_fails(notify):
     result = notify(URLS_GROWTH="not for this owner")
     assert result.exit_code == 1
     assert "Nobody was told about 'ramp'" in result.output
+    assert "BUCKETWISE_NOTIFY_URLS_WEB" in result.output
+
+    result = notify("--dry-run", URLS_GROWTH=f"nonsense://{SECRET}")
+    assert result.exit_code == 1
+    assert "BUCKETWISE_NOTIFY_URLS_GROWTH #1: it is not a URL" in result.output
 
     result = notify(URLS=f"nonsense://{SECRET}")
     assert result.exit_code == 1

@@ -7,13 +7,13 @@ from typing import Any
 import click
 
 from bucketwise.cli.options import with_warehouse
-from bucketwise.notify.destinations import MAIL_VARIABLE, URLS_VARIABLE, find_destinations
+from bucketwise.notify.destinations import MAIL_VARIABLE, URLS_VARIABLE, all_urls, find_destinations, owner_variable
 from bucketwise.notify.news import Deliveries, News, read_news
 from bucketwise.warehouse import Warehouse
 
 
 @click.command()
-@click.option("--dry-run", is_flag=True, help="Print the messages. Send and record nothing.")
+@click.option("--dry-run", is_flag=True, help="Print the messages and check the URLs. Send and record nothing.")
 @with_warehouse
 def notify(warehouse: Warehouse, dry_run: bool) -> None:
     """Send new alerts and failed health checks to each experiment's owner.
@@ -24,7 +24,8 @@ def notify(warehouse: Warehouse, dry_run: bool) -> None:
     definitions = warehouse.call("definitions")
     news = read_news(warehouse)
     deliveries = Deliveries(warehouse, read_only=dry_run)
-    failures: list[str] = []
+    # A dry run tries every URL, so that a bad one is found before there is news for it.
+    failures = [f"{url.name}: {fault}" for url in all_urls() if dry_run and (fault := url.fault())]
     for name, items in groupby(news, key=lambda item: item.experiment):
         # One that has left the YAML since the last build has no owner to find.
         experiment = definitions["experiments"].get(name, {})
@@ -39,9 +40,10 @@ def tell_owner(experiment: dict[str, Any], news: list[News], deliveries: Deliver
     if not destinations:
         click.echo("To nobody: {}\n{}\n".format(*compose(experiment, news)))
         if not dry_run:
+            own = f" or {owner_variable(experiment['owner'])}" if experiment.get("owner") else ""
             yield (
                 f"Nobody was told about '{news[0].experiment}'. "
-                f"Set {URLS_VARIABLE}, or set {MAIL_VARIABLE} and give its exposure's owner an email."
+                f"Set {URLS_VARIABLE}{own}, or set {MAIL_VARIABLE} and give its exposure's owner an email."
             )
     for destination in destinations:
         if not (unsent := deliveries.unsent(news, destination.name)):

@@ -119,7 +119,9 @@ def forecast(warehouse: Warehouse, settings: dict[str, Any]) -> None:
         line = f"{name}: mean {number(outlook.mean, '.4g')}"
         if outlook.variance_reduction >= 0.01:
             line += f", CUPED removes {outlook.variance_reduction:.0%} of the variance"
-        if lift and (days := outlook.days_needed(lift)):
+        if outlook.is_constant:
+            line += ". It does not vary in this population, so no lift can be judged; choose a wider --population"
+        elif lift and (days := outlook.days_needed(lift)):
             line += f". A lift of {100 * lift:+g}% needs {days} {'day' if days == 1 else 'days'}"
         elif lift:
             line += f". A lift of {100 * lift:+g}% needs more than {history.days} days; --days looks further"

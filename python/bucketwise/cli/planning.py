@@ -28,7 +28,8 @@ class Share(click.ParamType):
         if text.endswith("%"):
             number /= 100
         elif abs(number) > 1 or (abs(number) == 1 and self.accepted.max != 1):
-            self.fail(f"{text} is ambiguous. Write {text}% or {number:.0%}.", param, ctx)
+            other = f" or {number:.0%}" if self.accepted.max is None else ""
+            self.fail(f"{text} is ambiguous. Write {text}%{other}.", param, ctx)
         return self.accepted.convert(number, param, ctx)
 
 

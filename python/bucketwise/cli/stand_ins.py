@@ -60,7 +60,9 @@ class StandIns:
                 context = generate_runtime_model_context(node, config, manifest)
                 get_rendered("{{ bucketwise.create_stand_in(sql) }}", context | {"sql": sql})
         except WarehouseError as error:
-            self.errors.append(_problem(node, f"it cannot be built: {error.message.splitlines()[0]}"))
+            # A model that calls assign() fails on the definitions' problems, which are listed in their own files.
+            if not error.message.startswith("bucketwise found"):
+                self.errors.append(_problem(node, f"it cannot be built: {error.message.splitlines()[0]}"))
             return None
         return str(context["this"])
 

@@ -23,6 +23,7 @@ class Outlook:
     lifts: np.ndarray
     mean: float
     variance_reduction: float
+    is_constant: bool
 
     def days_needed(self, lift: float) -> int | None:
         """The duration from which on the lift can be detected; None if the history is too short to tell."""
@@ -54,7 +55,7 @@ class Forecast:
             variance = adjusted.variance[day] * self._entered[day]
             baseline = Baseline(raw.value[day], variance, self.history.layouts[metric]["is_share"])
             lifts[day] = last_look.detectable_lift(baseline, self.units[day], sign)
-        return Outlook(lifts, raw.value[-1], 1 - adjusted.variance[-1] / raw.variance[-1])
+        return Outlook(lifts, raw.value[-1], 1 - adjusted.variance[-1] / raw.variance[-1], raw.variance[-1] == 0)
 
     def _arm(self, metric: str) -> stats.Arm:
         if not self.history.is_quantile(metric):
