@@ -12,7 +12,10 @@
     {% endfor %}
 
     {% set problems = bucketwise.definition_problems() %}
-    {{ return(dict(problems, errors=problems.errors + inspected.problems + bucketwise.dated_fact_problems(kinds))) }}
+    {{ return({
+        'errors': problems.errors + inspected.problems + bucketwise.dated_fact_problems(kinds),
+        'warnings': problems.warnings + (bucketwise.unused_times(readable) if not inspected.problems else []),
+    }) }}
 {% endmacro %}
 
 

@@ -58,6 +58,12 @@
 {% macro check_var_names(at) %}
     {% set known = at.kinds.vars.specs %}
     {% set in_project = adapter.config.vars.to_dict() %}
+    {% for scope, nested in in_project.items() if scope != 'bucketwise' and nested is mapping %}
+        {% for name in nested if name in known and var(name, none) is none %}
+            {% do bucketwise.add_problem(at, '`' ~ name ~ '` is under `' ~ scope ~ '`, where bucketwise cannot see it. '
+                ~ 'Move it to the top level of `vars`.') %}
+        {% endfor %}
+    {% endfor %}
     {% for scope in [in_project, in_project.bucketwise, invocation_args_dict.vars] if scope is mapping %}
         {% for name in scope if name not in known and (name | lower).startswith(('ab_', 'ab-')) %}
             {% if bucketwise.nearest_name(name, known, likeness=0.75) %}

@@ -1,32 +1,40 @@
-{# The tables whose days are counted for an experiment: [(kind, table, first day)]. #}
+{# The ways in which days are counted for an experiment: [{kind, table, role, in_utc, has_times, first_day, origin}].
+
+   `role` is fact, assignment, or key for an assignment table's rows of this experiment alone. Tables are often loaded
+   and expired by the UTC day, whose loss empties no day in another zone, so there both kinds of day are counted. #}
 {% macro covered_tables(run, experiment) %}
-    {% set tables = [] %}
+    {% set timezone = bucketwise.definitions().timezone %}
+    {% set uses, covered = [], [] %}
     {% for fact in run.facts if fact.name in experiment.facts %}
-        {% do tables.append(('fact', fact, experiment.read_from_day)) %}
+        {% do uses.append(('fact', fact, experiment.read_from_day)) %}
     {% endfor %}
     {% for table in run.assignments if table.unit == experiment.unit %}
-        {% do tables.extend([('assignment', table, experiment.enrol_day), ('key', table, experiment.enrol_day)]) %}
+        {% do uses.extend([('assignment', table, experiment.enrol_day), ('key', table, experiment.enrol_day)]) %}
     {% endfor %}
-    {{ return(tables) }}
-{% endmacro %}
 
-
-{# Days can be compared between runs only if they were counted in the same way. #}
-{% macro origin(experiment, kind, table) %}
-    {{ return(local_md5([kind, table.name, table.timestamp, table.where, bucketwise.definitions().timezone,
-        experiment.key if kind == 'key'] | join('|'))[:12]) }}
+    {% for role, table, first_day in uses %}
+        {% set has_times = run.kinds[table.relation].get(table.timestamp, 'date') != 'date' %}
+        {% for in_utc in ([false, true] if has_times and timezone != 'UTC' else [false]) %}
+            {# Days can be compared between runs only if they were counted in the same way. The first UTC day is cut short. #}
+            {% set method = [role, table.name, table.timestamp, table.where, timezone, experiment.key if role == 'key'] + [first_day] * in_utc %}
+            {% do covered.append({'kind': 'utc_' * in_utc ~ role, 'table': table, 'role': role, 'in_utc': in_utc,
+                'has_times': has_times, 'first_day': first_day, 'origin': local_md5(method | join('|'))[:12]}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(covered) }}
 {% endmacro %}
 
 
 {% macro coverage_rows(run) %}
     {% set rows = [] %}
     {% for experiment in run.experiments %}
-        {% for kind, table, first_day in bucketwise.covered_tables(run, experiment) %}
-            {% do rows.append([experiment.computation_id, kind, table.name, bucketwise.origin(experiment, kind, table),
-                (run.facts if kind == 'fact' else run.assignments).index(table), experiment.key,
-                run.kinds[table.relation].get(table.timestamp, 'date') != 'date', first_day, experiment.last_day]) %}
+        {% for use in bucketwise.covered_tables(run, experiment) %}
+            {% do rows.append([experiment.computation_id, use.kind, use.role, use.in_utc, use.table.name, use.origin,
+                (run.facts if use.role == 'fact' else run.assignments).index(use.table), experiment.key,
+                use.has_times and not use.in_utc, use.first_day, experiment.last_day]) %}
         {% endfor %}
     {% endfor %}
-    {{ return(bucketwise.literal_rows({'computation_id': 'integer', 'kind': 'text', 'subject': 'text', 'origin': 'text',
-        'source': 'integer', 'experiment_key': 'text', 'has_times': 'boolean', 'first_day': 'integer', 'last_day': 'integer'}, rows)) }}
+    {{ return(bucketwise.literal_rows({'computation_id': 'integer', 'kind': 'text', 'role': 'text', 'in_utc': 'boolean',
+        'subject': 'text', 'origin': 'text', 'source': 'integer', 'experiment_key': 'text',
+        'has_times': 'boolean', 'first_day': 'integer', 'last_day': 'integer'}, rows)) }}
 {% endmacro %}

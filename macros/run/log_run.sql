@@ -1,7 +1,7 @@
 {# Says in a line or two what the run computed, what it kept and why. #}
 {% macro log_run(has_work) %}
     {% set definitions = bucketwise.definitions() %}
-    {% set rows = run_query('select experiment, action, kept_because from ' ~ bucketwise.own_relation('ab_plan') ~ ' order by 1').rows %}
+    {% set rows = run_query('select experiment, action, kept_because, definition_hash from ' ~ bucketwise.own_relation('ab_plan') ~ ' order by 1').rows %}
     {% set actions = rows | map(attribute=1) | list %}
 
     {% if not rows %}
@@ -21,7 +21,18 @@
         {% do log('bucketwise: ' ~ parts | join('; ') ~ '.', info=true) %}
     {% endif %}
 
-    {% for experiment, _, because in rows if because %}
+    {% set stale = [] %}
+    {% for experiment, action, _, hash in rows if action == 'frozen' and bucketwise.stored_experiments()[experiment].definition_hash != hash %}
+        {% do stale.append(experiment) %}
+    {% endfor %}
+    {% do log('bucketwise: frozen under earlier definitions: ' ~ stale | join(', ') | truncate(200)
+        ~ ". To compute one again, run with --vars '{ab_rebuild: [NAME]}'.", info=true) if stale %}
+
+    {% for problem in bucketwise.unused_times(bucketwise.current_run().assignments + bucketwise.current_run().facts) %}
+        {% do log('bucketwise: ' ~ problem.file ~ ', ' ~ problem.subject ~ ': ' ~ problem.message, info=true) %}
+    {% endfor %}
+
+    {% for experiment, _, because, _ in rows if because %}
         {% do log("bucketwise: kept the stored results of '" ~ experiment ~ "', because " ~ because
             ~ '. Restore the rows, or rename the experiment (keeping its key) to analyse what is left.', info=true) %}
     {% endfor %}

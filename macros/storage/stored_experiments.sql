@@ -34,6 +34,7 @@
                 'computation_id': row['computation_id'] | int,
                 'last_day': row['last_day'] | int,
                 'settings_hash': row['settings_hash'],
+                'definition_hash': row['definition_hash'],
                 'is_frozen': row['is_frozen'],
             }}) %}
         {% endfor %}

@@ -2,9 +2,14 @@
 {% if execute %}
 {%- set run = bucketwise.current_run() %}
 with fact_days as (
-    select fact as source, day, count(*) as row_count, max(happened_at) as last_row_at
+    select
+        fact as source,
+        day,
+        {{ bucketwise.quotient('happened_at', bucketwise.day_length()) }} as utc_day,
+        count(*) as row_count,
+        max(happened_at) as last_row_at
     from {{ run.relations.observations }}
-    group by fact, day
+    group by 1, 2, 3
 ),
 
 assignment_rows as (
@@ -16,16 +21,17 @@ assignment_days as (
         source,
         experiment_key,
         {{ bucketwise.day_sql(run, 'assigned_at') }} as day,
+        {{ bucketwise.quotient('assigned_at', bucketwise.day_length()) }} as utc_day,
         count(*) as row_count,
         max(assigned_at) as last_row_at
     from assignment_rows
-    group by 1, 2, 3
+    group by 1, 2, 3, 4
 ),
 
 table_days as (
-    select true as is_fact, source, '' as experiment_key, day, row_count, last_row_at from fact_days
+    select true as is_fact, source, '' as experiment_key, day, utc_day, row_count, last_row_at from fact_days
     union all
-    select false as is_fact, source, experiment_key, day, row_count, last_row_at from assignment_days
+    select false as is_fact, source, experiment_key, day, utc_day, row_count, last_row_at from assignment_days
 ),
 
 covered as (
@@ -39,13 +45,13 @@ counted as (
         covered.subject,
         covered.origin,
         covered.has_times,
-        table_days.day,
+        if(covered.in_utc, table_days.utc_day, table_days.day) as day,
         sum(table_days.row_count) as row_count,
         max(table_days.last_row_at) as last_row_at
     from covered
-    inner join table_days on (covered.kind = 'fact') = table_days.is_fact and covered.source = table_days.source
+    inner join table_days on (covered.role = 'fact') = table_days.is_fact and covered.source = table_days.source
     where
-        (covered.kind <> 'key' or covered.experiment_key = table_days.experiment_key)
+        (covered.role <> 'key' or covered.experiment_key = table_days.experiment_key)
         and coalesce(table_days.day, covered.first_day) between covered.first_day and covered.last_day
     group by 1, 2, 3, 4, 5, 6
 )

@@ -123,3 +123,20 @@ def test_mistakes_get_a_message(shop, command):
     result = command(shop, "check", "--target", "prod")
     assert result.exit_code == 1
     assert "does not have a target named 'prod'" in result.stderr
+
+
+def test_warns_of_a_table_with_times_and_no_timestamp(shop, command):
+    assert "no `timestamp`" not in command(shop, "check").output
+    shop.set_vars(ab_facts=[{"name": "orders", "model": "orders", "units": {"user": "user_id"}}])
+
+    result = command(shop, "check")
+
+    assert result.exit_code == 0
+    assert "table 'orders': it has a column of times but no `timestamp`" in result.output
+    assert "no `timestamp`, so all its rows count" in shop.build("--select", "+package:bucketwise").log
+
+
+def test_vars_under_the_projects_name_are_refused(shop, command):
+    shop.vars = {"shop": shop.vars}
+    shop.set_vars()
+    assert "`ab_facts` is under `shop`" in command(shop, "check").output

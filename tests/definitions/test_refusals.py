@@ -99,6 +99,7 @@ REFUSED = {
     "metric: {numerator: null, formula: 2 revenue_per_user}": "'revenue_per_user' is out of place",
     "metric: {numerator: null, formula: log(revenue_per_user)}": "'(' is out of place",
     # Dates
+    "observation: {value: 'coalesce(amount', 0): null}": "Put the whole value in double quotes",
     "experiment: {start: 02/03/2026}": "ambiguous: write 2026-03-02 or 2026-02-03",
     "experiment: {start: 2/3/26}": "Write a date such as",
     "experiment: {start: '2026-02-30'}": "no such date",

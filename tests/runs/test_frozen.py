@@ -69,7 +69,7 @@ def test_changed_metrics_leave_it_as_it_was(shop, history):
     lists["metrics"].remove(entries["metrics", "median_order"])
     lists["metrics"] = [{"name": "added", "numerator": "orders", "sets": ["shop"]}, *lists["metrics"][::-1]]
     shop.define(**lists)
-    shop.run_on(16)
+    assert "frozen under earlier definitions: finished." in shop.run_on(16).log
     assert_same(shop.numbers("finished"), history.frozen)
     assert list(shop.alarms("finished", "stale_definition").status) == ["warn"]
     assert set(shop.table("ab_results", experiment="live").metric) == {"sales", "added", "orders", "first_day_orders"}

@@ -78,7 +78,9 @@
     {% for parent, spec in specs.items() if spec.type in at.kinds and key in at.kinds[spec.type].specs %}
         {% do parents.append('`' ~ parent ~ '`') %}
     {% endfor %}
-    {% if parents and not bucketwise.nearest_name(key, specs, likeness=0.75) %}
+    {% if modules.re.search("[()']", key | string) %}
+        {% do bucketwise.add_problem(at, 'YAML took `' ~ key ~ '` for a key, because of the comma before it. Put the whole value in double quotes.') %}
+    {% elif parents and not bucketwise.nearest_name(key, specs, likeness=0.75) %}
         {% do bucketwise.add_problem(at,
             '`' ~ key ~ '` is misplaced. Move it inside ' ~ parents | join(' or ') ~ '.') %}
     {% else %}

@@ -76,7 +76,8 @@ class Metric:
 class Coverage(NamedTuple):
     """A day on which a source table had rows. A table without times has one, with no day.
 
-    `kind` is fact, assignment, or key for an assignment table's rows of this experiment alone.
+    `kind` is fact, assignment, or key for an assignment table's rows of this experiment alone. With `utc_` in
+    front, `day` is a UTC day.
     """
 
     kind: str

@@ -1,7 +1,7 @@
 """Finds the days on which a table that normally has rows has none, and whether the last day is all there."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import median
 
@@ -28,6 +28,7 @@ class Gap:
 
     days: list[int]
     evident_on: int
+    in_utc: bool = False
 
 
 def data_gaps(experiment: Experiment) -> tuple[list[Check], bool]:
@@ -48,6 +49,8 @@ def data_gaps(experiment: Experiment) -> tuple[list[Check], bool]:
         if kind == "assignment" and experiment.enrol_last_day is not None:
             last_day = min(last_day, experiment.enrol_last_day)
         gaps = list(find_gaps({day: row.row_count for day, row in days.items()}, last_day))
+        in_utc = [row for row in experiment.coverage if (row.kind, row.subject) == (f"utc_{kind}", name)]
+        gaps = sorted([*gaps, *hidden_gaps(in_utc, days, last_day)], key=lambda gap: gap.days)
         is_cut = experiment.has_ended and last_day == experiment.last_day and stops_early(days, last_day)
         is_complete &= not is_cut and all(gap.days[-1] < experiment.last_day for gap in gaps)
         checks.append(_check(experiment, kind, name, gaps, is_cut, kind == "fact" and name in essential))
@@ -71,6 +74,14 @@ def find_gaps(row_counts: dict[int, int], last_day: int) -> Iterator[Gap]:
             yield Gap(silence, silence[np.searchsorted(expected, TELLING_ROWS)])
         else:
             outages.difference_update(silence)
+
+
+def hidden_gaps(utc_days: Sequence[Coverage], local_days: Container[int], last_day: int) -> Iterator[Gap]:
+    """Empty UTC days that leave no local day empty. The last UTC day is cut short, so it is not judged."""
+    row_counts = {row.day: row.row_count for row in utc_days if row.day is not None}
+    for gap in find_gaps(row_counts, last_day - 1):
+        if all(day in local_days for day in range(gap.days[0] - 1, gap.days[-1] + 2)):
+            yield replace(gap, in_utc=True)
 
 
 def _expected_rows(normal: dict[int, int], silence: list[int], has_resumed: bool) -> list[float]:
@@ -108,7 +119,7 @@ def _check(
         missing += is_evident * np.searchsorted(gap.days, days, side="right")
 
     def detail(index: int) -> str:
-        spans = [_span(gap.days[0], min(gap.days[-1], days[index])) for gap in gaps if gap.evident_on <= days[index]]
+        spans = [_span(gap, days[index]) for gap in gaps if gap.evident_on <= days[index]]
         if not spans:
             return (
                 f"The rows of {name} stop hours sooner than usual on {date_of(days[index])}, the last day. "
@@ -123,5 +134,6 @@ def _check(
     return Check("data_gap", name, status, missing, detail)
 
 
-def _span(first: int, last: int) -> str:
-    return str(date_of(first)) if first == last else f"{date_of(first)} to {date_of(last)}"
+def _span(gap: Gap, today: int) -> str:
+    first, last = gap.days[0], min(gap.days[-1], today)
+    return (str(date_of(first)) if first == last else f"{date_of(first)} to {date_of(last)}") + " UTC" * gap.in_utc

@@ -51,10 +51,14 @@ def sample_ratio(experiment: Experiment, units: np.ndarray) -> Check:
             f"{name} has {counted(units[arm, day], 'unit')} for {expected[arm, day]:,.0f} expected"
             for arm, name in enumerate(experiment.arms)
         )
-        return (
-            f"The arms' sizes do not fit their weights ({sizes}). Correct the weights if they are wrong; "
-            "otherwise find where one arm loses or gains units, mend it and start again."
-        )
+        if experiment.unknown_variants and not units[:, day].all():
+            mend = f"The table has {listed(map(repr, experiment.unknown_variants))}: correct the names in `variants`."
+        else:
+            mend = (
+                "Correct the weights if they are wrong; "
+                "otherwise find where one arm loses or gains units, mend it and start again."
+            )
+        return f"The arms' sizes do not fit their weights ({sizes}). {mend}"
 
     return Check("sample_ratio", "all", FAIL * (p_value < SAMPLE_RATIO_ALPHA), chi_square, detail, p_value)
 
