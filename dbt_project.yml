@@ -1,5 +1,5 @@
 name: bucketwise
-version: 0.1.0
+version: 0.1.1
 config-version: 2
 require-dbt-version: [">=1.10.6", "<2.0.0"]
 

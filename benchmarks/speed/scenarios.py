@@ -12,6 +12,14 @@ from benchmarks.speed.metrics import many_metrics, one_of_each_kind
 from benchmarks.speed.workload import PROGRAMS, Timing, Workload, take_turns, timed
 
 Rows = Iterator[tuple[str, object]]
+COMMANDS = [
+    "check",
+    "export --out assignment.json",
+    "notify --dry-run",
+    "report --out report",
+    "plan planned --population events --days 14",
+    "find-seed planned --population events",
+]
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,9 @@ class Bench:
 
     def build(self, workload: Workload) -> Timing:
         return take_turns(self.runs, workload.build)[0]
+
+    def command(self, workload: Workload, line: str) -> Timing:
+        return take_turns(self.runs, partial(timed, [PROGRAMS / "bucketwise", *line.split()], workload.folder))[0]
 
 
 def race(bench: Bench, shape: Shape, *options: str) -> Rows:
@@ -66,7 +77,9 @@ def memory(bench: Bench) -> Rows:
 
 
 def tenfold(bench: Bench) -> Rows:
-    usual, large = take_turns(bench.runs, bench.workload(Shape()).build, bench.workload(Shape(10**7), "large").build)
+    workload = bench.workload(Shape(10**7), "large")
+    workload.define(memory_limit="9.6GB")  # DuckDB's default where the machine has 12 GB.
+    usual, large = take_turns(bench.runs, bench.workload(Shape()).build, workload.build)
     yield "dbt build, 200M events", f"{large}; {large.seconds / usual.seconds:.1f}x the time of 20M"
 
 
@@ -89,6 +102,8 @@ def wide(bench: Bench) -> Rows:
     yield "600 metrics, 100 experiments: dbt compile", f"{compiling}; longest statement {longest:,} characters"
     workload.define(metrics, experiments)
     yield "600 metrics, 100 experiments: dbt build", bench.build(workload)
+    for command in ["check", "report --out report"]:
+        yield f"600 metrics, 100 experiments: bucketwise {command}", bench.command(workload, command)
 
 
 def shapes(bench: Bench) -> Rows:
@@ -145,10 +160,12 @@ def frozen(bench: Bench) -> Rows:
 def commands(bench: Bench) -> Rows:
     for size, shape in {"small": Shape(5000, experiments=1), "large": Shape()}.items():
         workload = bench.workload(shape)
+        built = workload.experiments(primary=["orders_users"], metric_sets=["everything"])
+        planned = {"name": "planned", "start": "2026-04-01", "end": "2026-04-14", "assign": {"slots": [0, 10]}}
+        workload.define(experiments=[*built, built[0] | planned])
         workload.build()
-        for command in ["check", "export --out assignment.json", "report --out report", "notify --dry-run"]:
-            run = partial(timed, [PROGRAMS / "bucketwise", *command.split()], workload.folder)
-            yield f"bucketwise {command}, {size}", take_turns(bench.runs, run)[0]
+        for command in COMMANDS:
+            yield f"bucketwise {command}, {size}", bench.command(workload, command)
 
 
 SCENARIOS: dict[str, Callable[[Bench], Rows]] = {

@@ -1,4 +1,4 @@
-VERSION = "0.1.0"
+VERSION = "0.1.1"
 
 INSTALL = (
     "Install it from the same URL and revision as in packages.yml: pip install 'bucketwise @ git+URL@REVISION'. "
