@@ -17,6 +17,7 @@ from bucketwise.analysis.sums import (
     Rows,
     Sums,
 )
+from bucketwise.batching import batches
 
 BATCH_VALUES = 25_000_000  # 200 MB
 KEYS = ["computation_id", "slice", "arm", "day", "bucket", "block"]
@@ -40,21 +41,17 @@ def read_sums(frame: Any, experiments: Sequence[Experiment], batch_values: int) 
 
 def plan_batches(experiments: Sequence[Experiment], batch_values: int) -> Iterator[list[Part]]:
     """Small experiments share a batch and large ones are split by slices. A batch has at least one slice."""
-    parts: list[Part] = []
-    room = batch_values
+    return batches(_sized_parts(experiments, batch_values), batch_values)
+
+
+def _sized_parts(experiments: Sequence[Experiment], batch_values: int) -> Iterator[tuple[Part, int]]:
     for experiment in experiments:
         widths = [NARROW if width <= NARROW else BLOCK_WIDTH for width in _block_widths([experiment]).values()]
         slice_values = len(experiment.variants) * len(experiment.days) * BUCKETS * sum(len(KEYS) + n for n in widths)
         step = max(1, batch_values // slice_values)
         for start in range(0, len(experiment.slices), step):
             part = Part(experiment, experiment.slices[start : start + step])
-            if parts and slice_values * len(part.slices) > room:
-                yield parts
-                parts, room = [], batch_values
-            parts.append(part)
-            room -= slice_values * len(part.slices)
-    if parts:
-        yield parts
+            yield part, slice_values * len(part.slices)
 
 
 def _read_batch(frame: Any, parts: Sequence[Part]) -> Iterator[Sums]:

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bucketwise.batching import batches
 from bucketwise.warehouse import Warehouse, WarehouseError
 
 Tables = dict[str, pa.Table]
@@ -59,7 +60,8 @@ class Reader:
             for row in overview["experiments"].to_pylist()
         ]
         sizes = {row["experiment"]: row["size"] for row in overview["sizes"].to_pylist()}
-        self._batches = batches({row["experiment"]: sizes.get(row["experiment"], 0) for row in self.experiments})
+        names = [row["experiment"] for row in self.experiments]
+        self._batches = list(batches(((name, sizes.get(name, 0)) for name in names), BATCH_SIZE))
         self._batch: list[str] = []
         self._details: Tables = {}
 
@@ -82,19 +84,6 @@ class Reader:
                     f"Could not read the {name}. Has `dbt build` run on this target?\n{error.message}"
                 ) from error
         return tables
-
-
-def batches(sizes: Mapping[str, int]) -> list[list[str]]:
-    """Consecutive names whose sizes add up to at most BATCH_SIZE, or one name that is larger."""
-    found: list[list[str]] = []
-    room = 0
-    for name, size in sizes.items():
-        if not found or size > room:
-            found.append([])
-            room = BATCH_SIZE
-        found[-1].append(name)
-        room -= size
-    return found
 
 
 def _own(table: pa.Table, experiment: str) -> pa.Table:
