@@ -12,7 +12,7 @@ with buckets as (
         denominator,
         avg(numerator) over arm as mean_numerator,
         nullif(avg(denominator) over arm, 0) as mean_denominator
-    from {{ ref('ab_buckets') }}
+    from {{ ab_buckets }}
     where is_latest and {{ in_batch }}
     window arm as (partition by {{ comparison }}, variant)
 

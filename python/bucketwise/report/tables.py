@@ -8,31 +8,37 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bucketwise.batching import batches
+from bucketwise.report.relations import built_relations
 from bucketwise.warehouse import Warehouse, WarehouseError
 
 Tables = dict[str, pa.Table]
 Row = dict[str, Any]
 
+REQUIRED_MODELS = ["ab_experiments", "ab_results", "ab_insights", "ab_daily", "ab_health", "ab_buckets", "ab_glossary"]
+# The monitor is built on its own schedule, or not at all. Without its model, such a query has no rows.
+MONITOR_MODELS = {"alerts": "ab_alerts", "windows": "ab_monitor"}
+NO_ROWS = pa.table({"experiment": pa.array([], pa.string())})
+
 OVERVIEW = {
-    "experiments": "select * from {{ ref('ab_experiments') }} order by start_date desc, experiment",
-    "glossary": "select * from {{ ref('ab_glossary') }}",
+    "experiments": "select * from {{ ab_experiments }} order by start_date desc, experiment",
+    "glossary": "select * from {{ ab_glossary }} order by topic, name",
     "deciding_rows": """
-        select * from {{ ref('ab_results') }}
+        select * from {{ ab_results }}
         where is_latest and dimension = 'all' and role != 'secondary'
         order by role desc, metric, variant""",
-    "insights": "select * from {{ ref('ab_insights') }} order by metric, variant, insight, dimension, dimension_value",
-    "alerts": "select * from {{ ref('ab_alerts') }} order by status != 'open', raised_at desc, metric, alert_id",
+    "insights": "select * from {{ ab_insights }} order by metric, variant, insight, dimension, dimension_value",
+    "alerts": "select * from {{ ab_alerts }} order by status != 'open', raised_at desc, metric, alert_id",
     # A row of the latest day weighs more, since its buckets are read too.
-    "sizes": "select experiment, sum(if(is_latest, 20, 1)) as size from {{ ref('ab_results') }} group by experiment",
+    "sizes": "select experiment, sum(if(is_latest, 20, 1)) as size from {{ ab_results }} group by experiment",
 }
 DETAILS = {
     "results": """
-        select * from {{ ref('ab_results') }} where {{ in_batch }}
+        select * from {{ ab_results }} where {{ in_batch }}
         order by as_of_date, dimension, dimension_value, metric, variant""",
-    "daily": "select * from {{ ref('ab_daily') }} where {{ in_batch }} order by date",
-    "health": "select * from {{ ref('ab_health') }} where {{ in_batch }} order by check_name, as_of_date, subject",
+    "daily": "select * from {{ ab_daily }} where {{ in_batch }} order by date",
+    "health": "select * from {{ ab_health }} where {{ in_batch }} order by check_name, as_of_date, subject",
     "windows": """
-        select * from {{ ref('ab_monitor') }} where {{ in_batch }}
+        select * from {{ ab_monitor }} where {{ in_batch }}
         qualify dense_rank() over (partition by experiment order by window_start desc) <= 48 * 6
         order by window_start, variant""",
     "histograms": (files(__package__) / "histograms.sql").read_text("utf-8"),
@@ -49,8 +55,15 @@ class Reader:
     def __init__(self, warehouse: Warehouse, show_progress: Callable[[str], None]) -> None:
         self._warehouse, self._show_progress = warehouse, show_progress
         show_progress("Parsing the dbt project")
+        self._built = built_relations(warehouse, [*REQUIRED_MODELS, *MONITOR_MODELS.values()])
+        if missing := [name for name in REQUIRED_MODELS if name not in self._built]:
+            raise WarehouseError(
+                f"The report needs {', '.join(missing)}. Has `dbt build` run on this target, with these enabled?"
+            )
         overview = self._read(OVERVIEW)
         self.glossary = overview["glossary"].to_pylist()
+        if not self.glossary:
+            raise WarehouseError("The report needs ab_glossary, which is empty. Run `dbt build` without `--empty`.")
         self.experiments = [
             row
             | {
@@ -74,8 +87,14 @@ class Reader:
         return {name: _own(table, experiment) for name, table in self._details.items()}
 
     def _read(self, templates: Mapping[str, str], **values: Any) -> Tables:
-        queries = {name: self._warehouse.render(template, **values) for name, template in templates.items()}
-        tables = {}
+        tables = {
+            name: NO_ROWS for name, model in MONITOR_MODELS.items() if name in templates and model not in self._built
+        }
+        queries = {
+            name: self._warehouse.render(template, **self._built, **values)
+            for name, template in templates.items()
+            if name not in tables
+        }
         for name, query in queries.items():
             try:
                 tables[name] = self._warehouse.fetch(query)
