@@ -7,7 +7,15 @@ from typing import Any
 import click
 
 from bucketwise.cli.options import with_warehouse
-from bucketwise.notify.destinations import MAIL_VARIABLE, URLS_VARIABLE, all_urls, find_destinations, owner_variable
+from bucketwise.notify.destinations import (
+    MAIL_VARIABLE,
+    URLS_VARIABLE,
+    Destination,
+    all_urls,
+    find_destinations,
+    owner_variable,
+)
+from bucketwise.notify.messages import messages
 from bucketwise.notify.news import Deliveries, News, read_news
 from bucketwise.warehouse import Warehouse
 
@@ -22,23 +30,25 @@ def notify(warehouse: Warehouse, dry_run: bool) -> None:
     are written to, BUCKETWISE_NOTIFY_URLS gets everything, and BUCKETWISE_NOTIFY_URLS_<OWNER> what is that owner's.
     """
     definitions = warehouse.call("definitions")
+    experiments = definitions.get("broken_experiments", {}) | definitions["experiments"]
     news = read_news(warehouse)
     deliveries = Deliveries(warehouse, read_only=dry_run)
     # A dry run tries every URL, so that a bad one is found before there is news for it.
     failures = [f"{url.name}: {fault}" for url in all_urls() if dry_run and (fault := url.fault())]
     for name, items in groupby(news, key=lambda item: item.experiment):
         # One that has left the YAML since the last build has no owner to find.
-        experiment = definitions["experiments"].get(name, {})
+        experiment = experiments.get(name, {})
         failures += tell_owner(experiment, list(items), deliveries, dry_run)
     if failures:
         raise click.ClickException("\n".join(dict.fromkeys(failures)))
 
 
 def tell_owner(experiment: dict[str, Any], news: list[News], deliveries: Deliveries, dry_run: bool) -> Iterator[str]:
-    """Sends each destination one message with all that it has not had, and yields the failures."""
+    """Sends each destination all that it has not had, and yields the failures."""
     destinations = find_destinations(experiment.get("owner"), experiment.get("owner_email"))
     if not destinations:
-        click.echo("To nobody: {}\n{}\n".format(*compose(experiment, news)))
+        for message in messages(news, experiment.get("url"), Destination("nobody", url="")):
+            click.echo(f"To nobody: {message.title}\n{message.body}\n")
         if not dry_run:
             own = f" or {owner_variable(experiment['owner'])}" if experiment.get("owner") else ""
             yield (
@@ -46,21 +56,15 @@ def tell_owner(experiment: dict[str, Any], news: list[News], deliveries: Deliver
                 f"Set {URLS_VARIABLE}{own}, or set {MAIL_VARIABLE} and give its exposure's owner an email."
             )
     for destination in destinations:
-        if not (unsent := deliveries.unsent(news, destination.name)):
-            continue
-        title, body = compose(experiment, unsent)
-        if dry_run:
-            click.echo(f"To {destination.name}: {title}\n{body}\n")
-        elif fault := destination.send(title, body, is_bad=any(item.is_bad for item in unsent)):
-            yield f"Nothing was sent to {destination.name}: {fault}"
-        else:
-            deliveries.record(unsent, destination.name)
-            click.echo(f"Sent to {destination.name}: {title}")
-
-
-def compose(experiment: dict[str, Any], news: list[News]) -> tuple[str, str]:
-    """A title on one line, and a body."""
-    first, *others = news
-    title = f"{first.experiment}: {first.headline}" + (f", and {len(others)} more" if others else "")
-    lines = [f"Experiment {first.experiment}", *(item.sentence for item in news), experiment.get("url")]
-    return " ".join(title.split()), "\n\n".join(filter(None, lines))
+        unsent = deliveries.unsent(news, destination.name)
+        for sent_count, message in enumerate(messages(unsent, experiment.get("url"), destination)):
+            if dry_run:
+                click.echo(f"To {destination.name}: {message.title}\n{message.body}\n")
+            elif fault := destination.send(
+                message.title, message.body, is_bad=any(item.is_bad for item in message.news)
+            ):
+                yield f"Nothing {'more ' if sent_count else ''}was sent to {destination.name}: {fault}"
+                break  # The rest wait, so that no recovery arrives before its alert.
+            else:
+                deliveries.record(message.news, destination.name)
+                click.echo(f"Sent to {destination.name}: {message.title}")

@@ -4,12 +4,21 @@ import logging
 import os
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import quote
 
 import apprise
+from apprise.conversion import convert_between
+from apprise.plugins.discord import NotifyDiscord
+from apprise.plugins.email import NotifyEmail
+
+from bucketwise.notify.mentions import without_mentions
 
 MAIL_VARIABLE = "BUCKETWISE_NOTIFY_MAIL"
 URLS_VARIABLE = "BUCKETWISE_NOTIFY_URLS"
+# Discord's limit. Apprise cannot know what is behind a webhook, and supposes that it takes 32,768 characters.
+CHAT_SIZE_LIMIT = 2000
+TITLE_LIMIT = 250
 
 # Its account of a failure may quote the URL.
 logging.getLogger("apprise").disabled = True
@@ -19,6 +28,46 @@ logging.getLogger("apprise").disabled = True
 class Destination:
     name: str
     url: str = field(repr=False)
+
+    @cached_property
+    def _services(self) -> apprise.Apprise:
+        """Kept, so that Apprise paces a run of messages to the service's rate limit."""
+        services = apprise.Apprise(self.url)
+        for service in services:
+            if isinstance(service, NotifyDiscord):
+                service.parse = False  # Discord finds a mention even in an address such as ops@here.com.
+        return services
+
+    @cached_property
+    def _is_mail(self) -> bool:
+        return self.name.startswith(MAIL_VARIABLE) or {type(service) for service in self._services} == {NotifyEmail}
+
+    @cached_property
+    def size_limit(self) -> int:
+        """For the title and the body together."""
+        known = [service.body_maxlen for service in self._services if service.body_maxlen > 0]
+        return min([apprise.NotifyBase.body_maxlen if self._is_mail else CHAT_SIZE_LIMIT, *known])
+
+    @cached_property
+    def title_limit(self) -> int:
+        known = [service.title_maxlen for service in self._services if service.title_maxlen > 0]
+        return min([TITLE_LIMIT, self.size_limit // 4, *known])
+
+    def as_text(self, text: str) -> str:
+        """What to send so that all of `text` is shown, and none of it is acted on."""
+        if any(service.body_max_line_count for service in self._services):
+            text = " ".join(text.split())  # Apprise would drop the lines past that count.
+        return text if self._is_mail else without_mentions(text)
+
+    def size(self, text: str) -> int:
+        """In bytes, which some services count, and after the escaping that the service needs."""
+        text = self.as_text(text)
+        forms = [text]
+        for service in self._services:
+            markup = service.resolve_format(apprise.NotifyFormat.TEXT)
+            escaped = convert_between(apprise.NotifyFormat.TEXT, markup, text)  # type: ignore[no-untyped-call]
+            forms.append(service.dialect_convert(escaped, markup))
+        return max(len(form.encode()) for form in forms)
 
     def fault(self) -> str | None:
         """What is wrong with the URL, if anything. Nothing is sent."""
@@ -31,7 +80,7 @@ class Destination:
         if fault := self.fault():
             return fault
         kind = apprise.NotifyType.FAILURE if is_bad else apprise.NotifyType.INFO
-        if not apprise.Apprise(self.url).notify(body, title, notify_type=kind, body_format=apprise.NotifyFormat.TEXT):
+        if not self._services.notify(body, title, notify_type=kind, body_format=apprise.NotifyFormat.TEXT):
             return "it could not be reached, or refused the message. The next run will try again."
         return None
 

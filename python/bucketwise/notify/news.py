@@ -4,10 +4,12 @@ import time
 from dataclasses import dataclass
 from importlib.resources import files
 
-from bucketwise.warehouse import Warehouse
+from bucketwise.report.relations import built_relations, planned_relation
+from bucketwise.warehouse import Warehouse, WarehouseError
 
+SOURCES = ["ab_alerts", "ab_stored_ticks", "ab_health"]
 # Not a dbt model, so that nothing dbt does can empty it.
-SENT = "ref('bucketwise', 'ab_stored_ticks').incorporate(path={'identifier': 'ab_stored_deliveries'})"
+SENT = "ab_stored_deliveries"
 SENT_COLUMNS = {
     "format_version": "integer",
     "experiment": "text",
@@ -23,11 +25,17 @@ class News:
     news_id: str
     is_bad: bool
     headline: str
-    sentence: str
+    topic: str  # Neighbours with the same are worded together.
+    subject: str
+    opening: str  # `{}` stands for the subjects.
+    detail: str
 
 
 def read_news(warehouse: Warehouse) -> list[News]:
-    query = warehouse.render(files(__package__).joinpath("news.sql").read_text())
+    built = built_relations(warehouse, [*SOURCES, "ab_experiments"])
+    if built.keys().isdisjoint(SOURCES):
+        raise WarehouseError("There are no alerts or health checks in this target yet. Run `dbt build` first.")
+    query = warehouse.render(files(__package__).joinpath("news.sql").read_text(), built=built)
     return [News(**row) for row in warehouse.fetch(query).to_pylist()]
 
 
@@ -36,12 +44,16 @@ class Deliveries:
 
     def __init__(self, warehouse: Warehouse, *, read_only: bool) -> None:
         self.warehouse = warehouse
-        self.table = warehouse.render("{{ " + SENT + " }}")
+        self.table = planned_relation(warehouse, "ab_stored_ticks").incorporate(path={"identifier": SENT})
         self.sent: set[tuple[str, ...]] = set()
-        if warehouse.render("{{ load_relation(" + SENT + ") or '' }}"):
+        if warehouse.render("{{ load_relation(table) or '' }}", table=self.table):
             rows = warehouse.fetch(f"select experiment, news_id, destination from {self.table}")
             self.sent = {tuple(row.values()) for row in rows.to_pylist()}
         elif not read_only:
+            with warehouse.connection():
+                # The monitor may have a schema of its own, and never have been built.
+                if not warehouse.adapter.check_schema_exists(self.table.database, self.table.schema):
+                    warehouse.adapter.create_schema(self.table)
             warehouse.fetch(f"create table if not exists {self.table} as {self._select([])}")
 
     def unsent(self, news: list[News], destination: str) -> list[News]:

@@ -1,43 +1,47 @@
-{#- All that an owner should have been told: a `news_id` that never changes, a headline and a sentence.
-    The monitor and the daily run each make their tables without the other, so either may be missing. -#}
-{%- set ticks, health = load_relation(ref('bucketwise', 'ab_stored_ticks')), load_relation(ref('bucketwise', 'ab_health')) %}
-{%- if not ticks and not health %}
-    {%- do exceptions.raise_compiler_error('There are no alerts or health checks in this target yet. Run `dbt build` first.') %}
-{%- endif %}
+{#- All that an owner should have been told, as the fields of News. A `news_id` never changes.
+    Any model may be unbuilt or disabled, so each part reads only what is in `built`. -#}
 {%- set a_week_ago = bucketwise.timestamp_of_moment(bucketwise.definitions().now - 7 * bucketwise.day_length()) %}
-{{ bucketwise.literal_rows({'experiment': 'text', 'news_id': 'text', 'is_bad': 'boolean', 'headline': 'text', 'sentence': 'text'}, []) }}
+{{ bucketwise.literal_rows({
+    'experiment': 'text', 'news_id': 'text', 'is_bad': 'boolean', 'headline': 'text',
+    'topic': 'text', 'subject': 'text', 'opening': 'text', 'detail': 'text'
+}, []) }}
 
-{%- if ticks %}
+{%- if 'ab_alerts' in built %}
 union all
 select
     experiment, 'alert ' || alert_id, true,
     case when kind = 'harm' then metric || ' is worse in ' || variant else 'the sample ratio is broken' end,
-    message
-from {{ ref('bucketwise', 'ab_alerts') }}
+    'alert ' || alert_id, '', '', message
+from {{ built.ab_alerts }}
 where status = 'open' or coalesce(resolved_at, raised_at) > {{ a_week_ago }}
 
 union all
-select experiment, 'resolved ' || alert_id, false, metric || ' has recovered in ' || variant, 'No longer so: ' || message
-from {{ ref('bucketwise', 'ab_alerts') }}
+select
+    experiment, 'resolved ' || alert_id, false, metric || ' has recovered in ' || variant,
+    'resolved ' || alert_id, '', 'No longer so:', message
+from {{ built.ab_alerts }}
 where resolved_at > {{ a_week_ago }}
+{%- endif %}
 
+{%- if 'ab_stored_ticks' in built %}
 union all
 select distinct
     experiment, 'unwatched ' || metric, false, metric || ' is not monitored',
-    'The monitor cannot watch ' || metric || ': ' || note
-from {{ ticks }} as entries
+    'unwatched ' || note, metric, 'The monitor cannot watch {}:', note
+from {{ built.ab_stored_ticks }} as entries
 inner join ({{ bucketwise.watched_rows() }}) as watched using (experiment, metric)
-inner join (select experiment, tick from ({{ bucketwise.latest_ticks(ticks) }}) as ticks) as latest using (experiment, tick)
+inner join (select experiment, tick from ({{ bucketwise.latest_ticks(built.ab_stored_ticks) }}) as ticks) as latest using (experiment, tick)
 where entry = 'unwatched'
 {%- endif %}
 
-{%- if health %}
+{%- if 'ab_health' in built %}
 {#- A check that keeps failing is one piece of news, known by the day on which it began to. #}
 union all
 select
     experiment, 'health ' || check_name || ' ' || subject || ' ' || since, true, 'the check ' || check_name || ' fails',
-    'The check ' || check_name || ' fails' || case when subject = 'all' then '' else ' for ' || subject end
-    || ', since ' || since || '. ' || coalesce(detail, '')
+    'health ' || check_name, subject,
+    'The check ' || check_name || ' fails' || case when subject = 'all' then '' else ' for {}' end || ', since ' || since || '.',
+    coalesce(detail, '')
 from (
     select
         experiment, check_name, subject,
@@ -47,12 +51,14 @@ from (
         select
             *,
             max(case when status <> 'fail' then as_of_date end) over (partition by experiment, check_name, subject) as passed_on
-        from {{ health }}
-        where experiment in (select experiment from {{ ref('bucketwise', 'ab_experiments') }} where status <> 'frozen')
+        from {{ built.ab_health }}
+        {%- if 'ab_experiments' in built %}
+        where experiment in (select experiment from {{ built.ab_experiments }} where status <> 'frozen')
+        {%- endif %}
     ) as checks
     where passed_on is null or as_of_date > passed_on
     group by experiment, check_name, subject
     having count(case when is_latest then 1 end) > 0
 ) as failures
 {%- endif %}
-order by experiment, news_id
+order by experiment, topic, news_id
