@@ -9,6 +9,7 @@ project.table("ab_results")
 """
 
 import os
+import pickle
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -40,10 +41,12 @@ class Project:
         self.path = path
         self.database = path / "warehouse.duckdb"
         self.vars = {}
+        self.settings = {}  # more keys of dbt_project.yml, written when the vars next are
         self.listeners = []  # called with each of dbt's events
         self._sources = set()
         self._manifest = None
         self._parsed_vars = None
+        self._parse_flags = ()
         output = {
             "type": "duckdb",
             "path": str(self.database),
@@ -70,11 +73,16 @@ class Project:
         (self.path / name).unlink()
         self._manifest = None
 
+    def reparse(self, *flags: str) -> None:
+        """Has later commands use a parse with these flags, such as another target."""
+        self._manifest, self._parse_flags = None, flags
+
     def set_vars(self, **values) -> None:
         """Adds to the vars in dbt_project.yml."""
         self.vars.update(values)
         flags = {"send_anonymous_usage_stats": False, "use_colors": False}
-        self.write("dbt_project.yml", {"name": "shop", "profile": "shop", "flags": flags, "vars": self.vars})
+        project = {"name": "shop", "profile": "shop", "flags": flags, "vars": self.vars}
+        self.write("dbt_project.yml", project | self.settings)
 
     def define(self, file: str = "definitions", *, exposure: dict | None = None, **lists) -> None:
         """Writes `observations`, `metrics` and `experiments` to one exposure in models/FILE.yml."""
@@ -111,7 +119,7 @@ class Project:
         return self._succeed("build", *arguments, **variables)
 
     def run(self, *arguments: str, **variables) -> Run:
-        """`dbt run`, which must succeed. Cheaper than `build`: no seeds and no data tests."""
+        """`dbt run`, which must succeed. Cheaper than `build`: no data tests."""
         return self._succeed("run", *arguments, **variables)
 
     def dbt(self, *arguments: str, **variables) -> Run:
@@ -127,11 +135,14 @@ class Project:
 
         parsed_vars = {name: value for name, value in variables.items() if name not in RUN_TIME_VARS}
         if self._manifest is None or parsed_vars != self._parsed_vars:
-            parsed = dbtRunner(callbacks=[keep]).invoke(self._command_line(["parse", *QUIET], parsed_vars))
+            line = self._command_line(["parse", *self._parse_flags, *QUIET], parsed_vars)
+            parsed = dbtRunner(callbacks=[keep]).invoke(line)
             if not parsed.success:
                 return Run(False, "\n".join([*lines, str(parsed.exception)]), {})
-            self._manifest, self._parsed_vars = parsed.result, parsed_vars
-        runner = dbtRunner(manifest=self._manifest.deepcopy(), callbacks=[keep, *self.listeners])
+            self._manifest, self._parsed_vars = pickle.dumps(parsed.result), parsed_vars
+        manifest = pickle.loads(self._manifest)  # A copy, since a run changes it.
+        manifest.build_flat_graph()
+        runner = dbtRunner(manifest=manifest, callbacks=[keep, *self.listeners])
         with duckdb.connect(self.database):  # Held open, or dbt would reopen the file for every model.
             outcome = runner.invoke(self._command_line([*arguments, *QUIET], variables))
         if outcome.exception:
