@@ -10,9 +10,9 @@ select
     control_day.mean as control_day_mean,
     variant_day.mean as day_mean,
     variant_day.new_units
-from {{ ref('ab_results') }} as results
+from {{ bucketwise.own_ref('ab_results') }} as results
 {%- for alias, arm in {'control_day': 'control', 'variant_day': 'variant'}.items() %}
-left join {{ ref('ab_daily') }} as {{ alias }}
+left join {{ bucketwise.own_ref('ab_daily') }} as {{ alias }}
     on
         results.experiment = {{ alias }}.experiment
         and results.{{ arm }} = {{ alias }}.variant

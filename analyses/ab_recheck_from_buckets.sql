@@ -13,7 +13,7 @@ with buckets as (
         denominator,
         avg(numerator) over arm / nullif(avg(denominator) over arm, 0) as ratio,
         nullif(avg(denominator) over arm, 0) as mean_denominator
-    from {{ ref('ab_buckets') }}
+    from {{ bucketwise.own_ref('ab_buckets') }}
     -- Empty buckets add no degrees of freedom.
     where {{ wanted }} and (numerator <> 0 or denominator <> 0)
     window arm as (partition by variant)
@@ -32,7 +32,7 @@ arms as (
 
 published as (
     select *
-    from {{ ref('ab_results') }}
+    from {{ bucketwise.own_ref('ab_results') }}
     where {{ wanted }} and metric_kind = 'ratio'
 )
 

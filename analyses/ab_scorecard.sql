@@ -13,10 +13,10 @@ select
     results.verdict,
     glossary.advice,
     results.note
-from {{ ref('ab_results') }} as results
-inner join {{ ref('ab_experiments') }} as experiments
+from {{ bucketwise.own_ref('ab_results') }} as results
+inner join {{ bucketwise.own_ref('ab_experiments') }} as experiments
     on results.experiment = experiments.experiment
-inner join {{ ref('ab_glossary') }} as glossary
+inner join {{ bucketwise.own_ref('ab_glossary') }} as glossary
     on glossary.topic = 'verdict' and results.verdict = glossary.name
 where results.is_latest and results.dimension = 'all'
 order by

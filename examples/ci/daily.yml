@@ -33,9 +33,13 @@ jobs:
           service_account: ${{ vars.PROD_SERVICE_ACCOUNT }}
       - run: pip install -r requirements.txt
       - run: dbt deps
-      - run: dbt build --target prod
+      # The monitor has a schedule of its own, and two ticks must not overlap.
+      - run: dbt build --target prod --exclude tag:ab_monitor
+      # A mistake fails the build, but only after the other experiments have been published.
       - run: bucketwise report --target prod --out report
+        if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
         with:
           name: report
           path: report

@@ -25,4 +25,5 @@ jobs:
           service_account: ${{ vars.CI_SERVICE_ACCOUNT }}
       - run: pip install -r requirements.txt
       - run: dbt deps
+      # Keep this beside `dbt build --select state:modified+`, which selects no model when only a definition changes.
       - run: bucketwise check --target ci

@@ -5,6 +5,9 @@
 {% macro assign(experiment, unit_id, at=none, employee=none, for_analysis=false) %}
     {% if not execute %}
         {{ return('null') }}
+    {% elif 'nodes' not in graph %}
+        {% do exceptions.raise_compiler_error('dbt hides the experiments from bucketwise.assign() in a unit test. Give '
+            ~ 'the test the SQL to use in its place: overrides: {macros: {bucketwise.assign: "\'control\'"}}') %}
     {% elif 'bucketwise' in adapter.config.vars.to_dict() %}
         {% do exceptions.raise_compiler_error('bucketwise.assign() cannot see vars that are nested under `bucketwise:`. '
             ~ 'Move them to the top level of `vars:` in dbt_project.yml.') %}

@@ -1,5 +1,6 @@
 {# What `bucketwise export` writes: all that bucketwise.Assigner needs, with the shares already made integers. #}
 {% macro assignment_rules() %}
+    {% do bucketwise.require_sound_rules() %}
     {% set experiments = {} %}
     {% for name, stages in bucketwise.assigned_stages() | dictsort(true) %}
         {% for stage in stages %}
@@ -22,7 +23,7 @@
 
 {# The experiments that each name stands for, in order of start. A key stands for all the stages of its ramp. #}
 {% macro assigned_stages() %}
-    {% set experiments = bucketwise.sound_definitions().experiments.values() | selectattr('assign') | sort(attribute='start') %}
+    {% set experiments = bucketwise.definitions().experiments.values() | selectattr('assign') | sort(attribute='start') %}
     {% set stages = dict(experiments | groupby('key', case_sensitive=true)) %}
     {% for experiment in experiments if experiment.name != experiment.key %}
         {% do stages.update({experiment.name: [experiment]}) %}
@@ -31,7 +32,21 @@
 {% endmacro %}
 
 
+{# Raises the problems if one may change who gets what in the experiments or ramps of this name, or without a name in
+   any. Metrics and tables play no part in that, so their mistakes do not stop assignment. #}
+{% macro require_sound_rules(name=none) %}
+    {% set definitions = bucketwise.definitions() %}
+    {% set doubts = definitions.faulty_vars | select('in', ['vars', 'ab_timezone', 'ab_now', 'ab_holdout']) | list %}
+    {% do doubts.extend(definitions.unread_files) if name is none %}
+    {% for experiment in definitions.broken_experiments.values() if name in (none, experiment.name, experiment.key) %}
+        {% do doubts.append(experiment.name) %}
+    {% endfor %}
+    {% do bucketwise.raise_problems(definitions.problems) if doubts %}
+{% endmacro %}
+
+
 {% macro stages_of(name) %}
+    {% do bucketwise.require_sound_rules(name | string) %}
     {{ return(bucketwise.look_up('experiment with an `assign` block:', name, bucketwise.assigned_stages())) }}
 {% endmacro %}
 

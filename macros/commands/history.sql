@@ -21,8 +21,11 @@ group by day, bucket
     {% set run = bucketwise.recent_run(question) %}
     {% set text = bucketwise.type_of('text') %}
     {% set id = 'cast(unit_id as ' ~ text ~ ')' %}
+    {# Each unit is a bucket of its own. Numbering them in one window would sort them all on one worker. #}
+    {% set hash = bucketwise.hash32(id) %}
+    {% set number = hash ~ ' * 1024 + row_number() over (partition by ' ~ hash ~ ' order by unit_id)' %}
     {% set sql %}
-{{ bucketwise.made_up_sums(run, 'row_number() over (order by unit_id)', bucketwise.is_in_traffic(experiment, id)) }},
+{{ bucketwise.made_up_sums(run, number, bucketwise.is_in_traffic(experiment, id)) }},
 
 unit_sums as (
     select {{ id }} as id, {{ bucketwise.column_totals(run) }}

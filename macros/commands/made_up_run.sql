@@ -1,7 +1,7 @@
 {# A run of the metric compiler for a made-up experiment with one arm, over past days.
 
    `question` is {population, unit, metrics, days, cuped_days}. A unit enters at its first row in the population. #}
-{% macro made_up_run(question, first_day, last_day) %}
+{% macro made_up_run(question, first_day, last_day, reads_rows=false) %}
     {% set definitions = bucketwise.sound_definitions() %}
     {% set population = bucketwise.look_up('population', question.population, bucketwise.populations()) %}
     {% set unit = question.unit or (definitions.assignments | map(attribute='unit') | select('in', population.ids) | list + population.ids | list)[0] %}
@@ -19,22 +19,29 @@
     {% endfor %}
 
     {% set start = bucketwise.midnight(first_day) %}
-    {% set run = bucketwise.compile_run([{
-        'computation_id': 1, 'unit': unit, 'metrics': uses.values() | list, 'slicings': [],
+    {% set experiment = {
+        'name': '', 'computation_id': 1, 'unit': unit, 'metrics': uses.values() | list, 'slicings': [],
         'start': start, 'enrol_from': start, 'until': none, 'last_day': last_day,
         'pre_period': {'from': bucketwise.midnight(first_day - question.cuped_days), 'until': start} if question.cuped_days else none,
-    }], {'units': 'ab_units', 'segments': 'ab_segments', 'slices': 'ab_slices', 'observations': 'ab_observations'}, may_be_unbuilt=true) %}
+    } %}
 
     {# The population may be a table that none of the metrics reads. #}
-    {% set is_read = population.table in run.assignments + run.facts %}
-    {% set inspected = bucketwise.inspect_tables([] if is_read else [population.table], may_be_unbuilt=true) %}
-    {% do bucketwise.raise_problems(run.problems + inspected.problems) %}
-    {% for relation, kinds in inspected.kinds.items() %}
-        {% do run.kinds.setdefault(relation, {}).update(kinds) %}
+    {% set facts = bucketwise.tables_used([experiment]) | selectattr('kind', 'eq', 'fact') | list %}
+    {% set bound = bucketwise.bind_tables([population.table] + facts | reject('eq', population.table) | list, may_be_unbuilt=true) %}
+    {% set whole = (population.table.kind, population.table.name) %}
+    {% set reader = {'name': '', 'days': bucketwise.days_read(experiment),
+        'parts': bucketwise.parts_used(experiment).union([whole, whole + ('units', unit), ('observation', question.population)])} %}
+    {% do bucketwise.raise_problems(bucketwise.block_readers([reader], bound.problems, {})) %}
+    {% for table in bound.tables %}
+        {% do bucketwise.raise_problems(bucketwise.inspect_rows(table, [reader], {})) if reads_rows else table.update(guarded=[]) %}
     {% endfor %}
-    {% set id = population.ids[unit] %}
-    {% do run.update(id_kind='text') if run.kinds[population.table.relation][id] != 'integer' %}
-    {{ return(dict(run, experiment=run.experiments[0], population=dict(population, id=id))) }}
+    {% do bucketwise.raise_problems(bucketwise.block_readers([reader], bucketwise.dated_fact_problems(bound.tables), {})) %}
+
+    {% set relations = {'units': 'ab_units', 'segments': 'ab_segments', 'slices': 'ab_slices', 'observations': 'ab_observations'} %}
+    {% set run = bucketwise.compile_run([experiment], relations, bound.tables) %}
+    {% set table, id = bound.tables[0], population.ids[unit] %}
+    {% do run.update(id_kind='text') if table.kinds[id] != 'integer' %}
+    {{ return(dict(run, experiment=run.experiments[0], population=dict(population, table=table, id=id))) }}
 {% endmacro %}
 
 
@@ -62,12 +69,12 @@
     {% set definitions = bucketwise.sound_definitions() %}
     {% set last_day = bucketwise.day_of(definitions.now) - 1 - definitions.late_days %}
     {% set first_day = last_day - question.days + 1 %}
-    {% set run = bucketwise.made_up_run(question, first_day, last_day) %}
+    {% set run = bucketwise.made_up_run(question, first_day, last_day, reads_rows=true) %}
     {% set firsts, lasts = [run.first_day], [last_day] %}
     {% for table in run.facts + [run.population.table] | reject('in', run.facts) | list if table.timestamp %}
         {% set moment = bucketwise.table_moment(run, table) %}
         {% set first, last = run_query('select min(' ~ moment ~ ') as first_at, max(' ~ moment ~ ') as last_at from ' ~ table.relation
-            ~ ' where ' ~ bucketwise.table_filter(run, table, [[run.first_day, last_day]])).rows[0] %}
+            ~ ' where ' ~ bucketwise.table_filter(table, [[run.first_day, last_day]])).rows[0] %}
         {% do firsts.append(bucketwise.day_of(first | int)) %}
         {% do lasts.append(bucketwise.day_of(last | int)) %}
         {% if last is none or lasts | min < (firsts + [first_day]) | max %}
@@ -75,5 +82,5 @@
                 ~ ' to ' ~ bucketwise.iso_date(last_day) ~ ". Load it, or look further back with --vars '{ab_now: DATE}'.") %}
         {% endif %}
     {% endfor %}
-    {{ return(dict(bucketwise.made_up_run(question, (firsts + [first_day]) | max, lasts | min), reach=firsts | max)) }}
+    {{ return(dict(bucketwise.made_up_run(question, (firsts + [first_day]) | max, lasts | min, reads_rows=true), reach=firsts | max)) }}
 {% endmacro %}

@@ -2,16 +2,15 @@
    `summed_columns` names. `bucket` and `condition` are SQL over `unit_id`. #}
 {% macro made_up_sums(run, bucket, condition=none) -%}
 {%- set experiment, population = run.experiment, run.population %}
-{%- set kinds = run.kinds[population.table.relation] %}
 {%- set width = bucketwise.block_width() -%}
 with population as (
     select
-        {{ bucketwise.as_id(population.id, kinds[population.id], run.id_kind) }} as unit_id,
+        {{ bucketwise.read_as('id', population.table, population.id, run.id_kind) }} as unit_id,
         {{ bucketwise.table_moment(run, population.table) if population.table.timestamp else experiment.start }} as seen_at
     from {{ population.table.relation }}
-    where {{ bucketwise.table_filter(run, population.table, [[experiment.first_day, experiment.last_day]]) }}
+    where {{ bucketwise.table_filter(population.table, [[experiment.first_day, experiment.last_day]]) }}
         {%- if population.where %}
-        and {{ bucketwise.as_condition(population.where, kinds[population.where]) }}
+        and {{ bucketwise.read_as('condition', population.table, population.where) }}
         {%- endif %}
 ),
 

@@ -3,20 +3,19 @@
 {% macro assignment_rows(run) -%}
     {%- set dimensions = bucketwise.assignment_dimensions(run) %}
     {%- for table in run.assignments %}
-    {%- set kinds = run.kinds[table.relation] %}
-    {%- set key = bucketwise.as_text(table.experiment, kinds[table.experiment]) %}
+    {%- set key = bucketwise.read_as('label', table, table.experiment) %}
     {%- set experiments = run.experiments | selectattr('unit', 'eq', table.unit) | list %}
     {%- set ranges = zip(experiments | map(attribute='enrol_day'), experiments | map(attribute='last_day')) | map('list') | list %}
 select * from (
     select
         {{ loop.index0 }} as source,
         {{ run.units.index(table.unit) }} as unit,
-        {{ bucketwise.as_id(table.unit_id, kinds[table.unit_id], run.id_kind) }} as unit_id,
+        {{ bucketwise.read_as('id', table, table.unit_id, run.id_kind) }} as unit_id,
         {{ key }} as experiment_key,
-        {{ bucketwise.as_text(table.variant, kinds[table.variant]) }} as variant,
+        {{ bucketwise.read_as('label', table, table.variant) }} as variant,
         {%- for dimension in dimensions %}
         {%- set expression = table.dimensions.get(dimension.name) %}
-        {%- set value = bucketwise.as_slice_value(expression, kinds[expression]) if expression else "'(none)'" %}
+        {%- set value = bucketwise.read_as('slice_value', table, expression) if expression else "'(none)'" %}
         {%- if dimension.keys_using %}
         case when {{ key }} in ({{ dimension.keys_using | join(', ') }}) then {{ value }} else '' end as {{ dimension.column }},
         {%- else %}
@@ -25,7 +24,7 @@ select * from (
         {%- endfor %}
         {{ bucketwise.table_moment(run, table) }} as assigned_at
     from {{ table.relation }}
-    where {{ bucketwise.table_filter(run, table, ranges) }}
+    where {{ bucketwise.table_filter(table, ranges) }}
 ) as typed
 where unit_id is not null and variant is not null
 {{ '\nunion all' if not loop.last }}

@@ -2,8 +2,8 @@
 
    `experiments` are resolved experiments, each with a `computation_id` and the `last_day` to compute.
    `relations` names the tables or CTEs that hold units, segments, slices and observations.
-   The result's `problems` are those that only the warehouse can find, such as a column that does not exist. #}
-{% macro compile_run(experiments, relations, may_be_unbuilt=false) %}
+   `tables` are bound, and include those that the experiments read. #}
+{% macro compile_run(experiments, relations, tables) %}
     {% set definitions = bucketwise.definitions() %}
     {% set run = {'relations': relations, 'experiments': [], 'fact_days': {}, 'slicings': [], 'patterns': []} %}
 
@@ -17,7 +17,7 @@
         {% set planned = dict(experiment,
             first_day=first_day,
             enrol_day=bucketwise.day_of(experiment.enrol_from),
-            read_from_day=bucketwise.day_of(experiment.pre_period['from']) if experiment.pre_period else first_day,
+            read_from_day=bucketwise.days_read(experiment).fact[0],
             counted_until=[experiment.until or last_midnight, last_midnight] | min,
             facts=metrics | sum(attribute='facts', start=[]) | unique(case_sensitive=true) | list,
         ) %}
@@ -29,16 +29,14 @@
     {% endfor %}
 
     {% set units = run.experiments | map(attribute='unit') | unique(case_sensitive=true) | list %}
-    {% set assignments = definitions.assignments | selectattr('unit', 'in', units) | list %}
-    {% set facts = definitions.facts.values() | selectattr('name', 'in', run.fact_days) | list %}
-    {% set inspected = bucketwise.inspect_tables(assignments + facts, may_be_unbuilt) %}
-    {% do run.update(units=units, assignments=assignments, facts=facts, kinds=inspected.kinds) %}
-    {% do run.update(problems=inspected.problems + bucketwise.dated_fact_problems(inspected.kinds)) %}
+    {% set assignments = tables | selectattr('kind', 'eq', 'assignment') | selectattr('unit', 'in', units) | list %}
+    {% set facts = tables | selectattr('kind', 'eq', 'fact') | selectattr('name', 'in', run.fact_days) | list %}
+    {% do run.update(units=units, assignments=assignments, facts=facts) %}
 
     {% set id_kinds = [] %}
     {% for table in assignments + facts %}
-        {% for unit, id in table.get('units', {table.get('unit'): table.get('unit_id')}).items() if unit in units %}
-            {% do id_kinds.append(run.kinds[table.relation].get(id)) %}
+        {% for unit, id in (table.get('units') or {table.get('unit'): table.get('unit_id')}).items() if unit in units %}
+            {% do id_kinds.append(table.kinds[id]) %}
         {% endfor %}
     {% endfor %}
     {% do run.update(id_kind='text' if id_kinds | reject('eq', 'integer') | list else 'integer') %}

@@ -120,7 +120,7 @@ left join {{ run.relations.slices }} as named
 
 {% macro dated_facts(run, pass) %}
     {% set names = [] %}
-    {% for fact in run.facts if fact.name in pass.facts and run.kinds[fact.relation].get(fact.timestamp) == 'date' %}
+    {% for fact in run.facts if fact.name in pass.facts and bucketwise.is_dated(fact) %}
         {% do names.append(fact.name) %}
     {% endfor %}
     {{ return(names) }}

@@ -10,6 +10,7 @@
         {% set is_plain = terms != [] and not (counted or metric.closes_after or terms | selectattr('cap') | list or terms | selectattr('after') | list) %}
         {% set details = {
             'facts': metric.facts,
+            'observations': metric.observations,
             'dimensions': metric.dimensions,
             'q': metric.quantile.q if metric.quantile else none,
             'formula': metric.formula.postfix if metric.formula else none,

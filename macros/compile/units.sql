@@ -80,7 +80,7 @@ where
     assigned_at < enrol_until
     {%- for experiment in run.experiments if experiment.assign and experiment.assign.overrides %}
     and not (computation_id = {{ experiment.computation_id }} and cast(unit_id as {{ bucketwise.type_of('text') }}) in (
-        {%- for override in experiment.assign.overrides %}{{ bucketwise.text(override.unit_id) }}{{ ', ' if not loop.last }}{% endfor -%}
+        {%- for override in experiment.assign.overrides %}{{ bucketwise.text(bucketwise.tidy_id(override.unit_id)) }}{{ ', ' if not loop.last }}{% endfor -%}
     ))
     {%- endfor %}
 {%- endmacro %}

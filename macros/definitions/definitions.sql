@@ -1,5 +1,6 @@
 {# The vars and the YAML as plain data, with every default filled in, worked out once per invocation.
-   It never raises: what is wrong is left out, and listed under `problems`. #}
+   It never raises: what is wrong is listed under `problems`, and left out. An experiment that uses it is `blocked_by`
+   it, and one whose own block cannot be read is among the `broken_experiments`. #}
 {% macro definitions() %}
     {% set cache = bucketwise.cache() %}
     {% if 'kinds' not in cache %}
@@ -18,32 +19,40 @@
 {% endmacro %}
 
 
-{# While resolving, a name that maps to none is declared but broken: what uses it is dropped with no further problem. #}
+{# While resolving, a name that maps to none is declared but broken: what uses it gets no further problem. #}
 {% macro resolve_definitions(written, kinds) %}
     {% set at = {'file': 'dbt_project.yml', 'subject': 'vars', 'problems': [], 'kinds': kinds} %}
     {% do bucketwise.check_var_names(at) %}
-    {% set vars = bucketwise.read_entry(at, 'vars', written) %}
+    {% set faulty_vars = ['vars'] if at.problems else [] %}
+    {% set vars = {} %}
+    {% for name in kinds.vars.specs %}
+        {% set before = at.problems | length %}
+        {% do vars.update({name: bucketwise.read_entry(at, 'vars', {name: written.get(name)})[name]}) %}
+        {% do faulty_vars.append(name) if at.problems | length > before %}
+    {% endfor %}
     {% set project = {
         'problems': at.problems,
+        'faulty_vars': faulty_vars,
         'timezone': vars.ab_timezone,
         'late_days': vars.ab_late_days,
         'holdout': vars.ab_holdout,
         'now': vars.ab_now.moment if vars.ab_now else (run_started_at.timestamp() * 1000000) | round | int,
         'defaults': vars.ab_defaults or kinds.defaults.defaults
     } %}
-    {% do project.update(bucketwise.resolve_tables(at, vars)) %}
+    {% do project.update(bucketwise.resolve_tables(at, vars, written)) %}
 
     {% set declared = bucketwise.read_declarations(at, project.defaults) %}
+    {% do project.update(unread_files=declared.unread_files) %}
     {% do project.update(observations=bucketwise.resolve_observations(declared.observations, project)) %}
     {% do project.update(metrics=bucketwise.resolve_metrics(declared.metrics, project)) %}
-    {% do project.update(experiments=bucketwise.resolve_experiments(declared, project)) %}
+    {% do project.update(bucketwise.resolve_experiments(declared, project)) %}
 
     {% set rebuild = declared.experiments if 'all' in vars.ab_rebuild | map('lower') else vars.ab_rebuild %}
     {% for name in rebuild if name not in declared.experiments %}
         {% do bucketwise.refuse_unknown(at, 'experiment in `ab_rebuild`', name, declared.experiments) %}
     {% endfor %}
 
-    {% for section in ['facts', 'observations', 'metrics', 'experiments'] %}
+    {% for section in ['facts', 'observations', 'metrics'] %}
         {% do project.update({section: dict(project[section].items() | selectattr(1))}) %}
     {% endfor %}
     {% do project.update(

@@ -49,7 +49,8 @@
 {% endmacro %}
 
 
-{% macro raise_problems(problems) %}
+{# The problems as one message, by file. Empty if there are none. #}
+{% macro problem_list(problems) %}
     {% set lines = [] %}
     {% for file, in_file in problems | groupby('file', case_sensitive=true) %}
         {% do lines.append('\n' ~ file) %}
@@ -57,10 +58,12 @@
             {% do lines.append('  - ' ~ problem.subject ~ ': ' ~ problem.message) %}
         {% endfor %}
     {% endfor %}
-    {% if lines %}
-        {% set count = problems | length ~ (' problem' if problems | length == 1 else ' problems') %}
-        {% do exceptions.raise_compiler_error('bucketwise found ' ~ count ~ ' in the definitions:\n'
-            ~ lines | join('\n')) %}
-    {% endif %}
+    {% set count = problems | length ~ (' problem' if problems | length == 1 else ' problems') %}
+    {{ return('bucketwise found ' ~ count ~ ' in the definitions:\n' ~ lines | join('\n') if lines else '') }}
+{% endmacro %}
+
+
+{% macro raise_problems(problems) %}
+    {% do exceptions.raise_compiler_error(bucketwise.problem_list(problems)) if problems %}
     {{ return('') }}
 {% endmacro %}

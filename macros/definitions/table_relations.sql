@@ -5,9 +5,9 @@
     {% for tables in [var('ab_assignments', []), var('ab_facts', [])] if tables is sequence %}
         {% for table in tables if table is mapping %}
             {% if table.model and table.model is string %}
-                {% do relations.append(ref((table.package or project_name) | string, table.model)) %}
+                {% do relations.append(builtins.ref((table.package or project_name) | string, table.model)) %}
             {% elif bucketwise.is_source(table.source) %}
-                {% do relations.append(source(*table.source)) %}
+                {% do relations.append(builtins.source(*table.source)) %}
             {% endif %}
         {% endfor %}
     {% endfor %}

@@ -1,15 +1,15 @@
 {# A string constant. Everything that users write, other than SQL expressions, reaches SQL through here.
    It is always on one line, since Jinja's `indent` would add spaces after any kind of line break. #}
 {% macro text(value) %}
-    {{ return('null' if value is none else adapter.dispatch('text', 'bucketwise')(value | string)) }}
+    {{ return('null' if value is none else bucketwise.dialect('text')(value | string)) }}
 {% endmacro %}
 
-{% macro duckdb__text(value) %}
+{% macro duckdb__ab_text(value) %}
     {% set sql = "'" ~ value.replace("'", "''") ~ "'" %}
     {{ return(sql if value.isprintable() else 'concat(' ~ bucketwise.spell_line_breaks(sql, "', chr({}), '") ~ ')') }}
 {% endmacro %}
 
-{% macro bigquery__text(value) %}
+{% macro bigquery__ab_text(value) %}
     {% set sql = "'" ~ value.replace('\\', '\\\\').replace("'", "\\'") ~ "'" %}
     {{ return(sql if value.isprintable() else bucketwise.spell_line_breaks(sql, '\\u{:04x}')) }}
 {% endmacro %}
@@ -26,7 +26,7 @@
 {# A select of constants. `columns` maps each name to a type; dates and timestamps are given as text. #}
 {% macro literal_rows(columns, rows) %}
     {% set kinds = columns.values() | list %}
-    {% set quote = adapter.dispatch('text', 'bucketwise') %}
+    {% set quote = bucketwise.dialect('text') %}
     {% set tuples = [] %}
     {% for row in rows or [[none] * kinds | length] %}
         {% set cells = [] %}
@@ -40,7 +40,7 @@ select
     {%- for name, kind in columns.items() %}
     cast({{ name }} as {{ bucketwise.type_of(kind) }}) as {{ name }}{{ ',' if not loop.last }}
     {%- endfor %}
-from {{ adapter.dispatch('tuples', 'bucketwise')(columns, tuples) }}
+from {{ bucketwise.dialect('tuples')(columns, tuples) }}
     {%- if not rows %}
 where false
     {%- endif %}
@@ -48,13 +48,13 @@ where false
     {{ return(sql) }}
 {% endmacro %}
 
-{% macro duckdb__tuples(columns, tuples) -%}
+{% macro duckdb__ab_tuples(columns, tuples) -%}
 (values
     {{ tuples | join(',\n    ') }}
 ) as constants ({{ columns | join(', ') }})
 {%- endmacro %}
 
-{% macro bigquery__tuples(columns, tuples) -%}
+{% macro bigquery__ab_tuples(columns, tuples) -%}
 unnest(array<struct<
     {%- for name, kind in columns.items() %}{{ name }} {{ bucketwise.type_of(kind) }}{{ ', ' if not loop.last }}{% endfor -%}
 >>[
@@ -65,13 +65,13 @@ unnest(array<struct<
 
 {# A select of the integers from `first` to `last`, as `n`. #}
 {% macro integers(first, last) %}
-    {{ return(adapter.dispatch('integers', 'bucketwise')(first, last)) }}
+    {{ return(bucketwise.dialect('integers')(first, last)) }}
 {% endmacro %}
 
-{% macro duckdb__integers(first, last) -%}
+{% macro duckdb__ab_integers(first, last) -%}
     select n from generate_series({{ first }}, {{ last }}) as numbers (n)
 {%- endmacro %}
 
-{% macro bigquery__integers(first, last) -%}
+{% macro bigquery__ab_integers(first, last) -%}
     select n from unnest(generate_array({{ first }}, {{ last }})) as n
 {%- endmacro %}

@@ -1,13 +1,28 @@
-{# A ref for use in a view. Rendered, so that a run with --empty does not leave the view empty. #}
+{# A ref for use in a view. #}
 {% macro public_ref(name) %}
-    {{ return(adapter.dispatch('name_in_view', 'bucketwise')(ref('bucketwise', name))) }}
+    {{ return(bucketwise.dialect('name_in_view')(builtins.ref('bucketwise', name))) }}
 {% endmacro %}
 
-{# The catalog is named after the file, so a view that names it breaks when the file is copied or attached. #}
-{% macro duckdb__name_in_view(relation) %}
-    {{ return(relation.include(database=relation.database != this.database).render()) }}
+{# The catalog is named after the file, so a view that names it breaks when the file is copied or attached.
+   Only the connection's own catalog can go unnamed. #}
+{% macro duckdb__ab_name_in_view(relation) %}
+    {% set is_at_home = relation.database == this.database == target.database %}
+    {{ return(relation.include(database=not is_at_home).render()) }}
 {% endmacro %}
 
-{% macro bigquery__name_in_view(relation) %}
+{% macro bigquery__ab_name_in_view(relation) %}
     {{ return(relation.render()) }}
+{% endmacro %}
+
+
+{# The relation if it exists, or none. #}
+{% macro existing(relation) %}
+    {{ return(load_relation(relation) or bucketwise.dialect('unlisted')(relation)) }}
+{% endmacro %}
+
+{% macro duckdb__ab_unlisted(relation) %}{{ return(none) }}{% endmacro %}
+
+{# The adapter takes a listing that was refused for an empty one. Asking for the table itself gives it or an error. #}
+{% macro bigquery__ab_unlisted(relation) %}
+    {{ return(relation.incorporate(type='table') if adapter.get_columns_in_relation(relation) else none) }}
 {% endmacro %}

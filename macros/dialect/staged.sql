@@ -1,14 +1,14 @@
 {# A select, or an `action` such as an insert on it, in which each CTE marked `NAME as ( -- computed once` is so.
    A marked CTE ends at the next bracket of its own indentation, and may stand inside one other CTE. #}
 {% macro staged(select, action='') %}
-    {{ return(adapter.dispatch('staged', 'bucketwise')(select, action)) }}
+    {{ return(bucketwise.dialect('staged')(select, action)) }}
 {% endmacro %}
 
-{% macro duckdb__staged(select, action) %}{{ action }} {{ select }}{% endmacro %}
+{% macro duckdb__ab_staged(select, action) %}{{ action }} {{ select }}{% endmacro %}
 
 {# BigQuery plans a CTE anew at each reference, so a chain of them multiplies until the query is refused as too
    complex. This script puts each marked one in a temporary table. #}
-{% macro bigquery__staged(select, action) %}
+{% macro bigquery__ab_staged(select, action) %}
     {%- set pieces = modules.re.split('(?ms)^( *)(\\w+) as \\( -- computed once$(.*?)^\\1\\)', select) %}
     {%- set before = [pieces[0]] %}
     {%- for indentation, name, body, after in pieces[1:] | batch(4) %}

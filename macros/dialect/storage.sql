@@ -17,33 +17,12 @@
 {% endmacro %}
 
 
-{# The statements that add the rows of these selects, each in brackets if there are several, to a table. #}
+{# The statements that add the rows of these selects to a table. Each has one of its own, and so has the memory, and
+   the profile's time limit for a job, to itself. #}
 {% macro inserts(relation, selects) %}
-    {{ return(adapter.dispatch('inserts', 'bucketwise')(relation, selects)) }}
-{% endmacro %}
-
-{# One each, so that each has the memory to itself. #}
-{% macro duckdb__inserts(relation, selects) %}
     {% set statements = [] %}
     {% for select in selects %}
-        {% do statements.append('insert into ' ~ relation ~ '\n' ~ select) %}
-    {% endfor %}
-    {{ return(statements) }}
-{% endmacro %}
-
-{# A job takes seconds however little it does, so selects share one, in numbers that the planner accepts. #}
-{% macro bigquery__inserts(relation, selects) %}
-    {% set selects_per_job = 8 %}
-    {% set statements, plain = [], [] %}
-    {% for select in selects %}
-        {% if '-- computed once' in select %}
-            {% do statements.append(bucketwise.staged(select, 'insert into ' ~ relation)) %}
-        {% else %}
-            {% do plain.append(select) %}
-        {% endif %}
-    {% endfor %}
-    {% for group in plain | batch(selects_per_job) %}
-        {% do statements.append('insert into ' ~ relation ~ '\n' ~ group | join('\n\nunion all\n\n')) %}
+        {% do statements.append(bucketwise.staged(select, 'insert into ' ~ relation ~ '\n')) %}
     {% endfor %}
     {{ return(statements) }}
 {% endmacro %}

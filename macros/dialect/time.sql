@@ -2,36 +2,36 @@
    Integers compare and add alike on every warehouse, whatever the connection's time zone. #}
 
 {% macro moment_of_timestamp(sql) %}
-    {{ return(adapter.dispatch('moment_of_timestamp', 'bucketwise')(sql)) }}
+    {{ return(bucketwise.dialect('moment_of_timestamp')(sql)) }}
 {% endmacro %}
 
-{% macro duckdb__moment_of_timestamp(sql) %}epoch_us({{ sql }}){% endmacro %}
+{% macro duckdb__ab_moment_of_timestamp(sql) %}epoch_us({{ sql }}){% endmacro %}
 
-{% macro bigquery__moment_of_timestamp(sql) %}unix_micros(cast({{ sql }} as timestamp)){% endmacro %}
+{% macro bigquery__ab_moment_of_timestamp(sql) %}unix_micros(cast({{ sql }} as timestamp)){% endmacro %}
 
 
 {% macro timestamp_of_moment(sql) %}
-    {{ return(adapter.dispatch('timestamp_of_moment', 'bucketwise')(sql)) }}
+    {{ return(bucketwise.dialect('timestamp_of_moment')(sql)) }}
 {% endmacro %}
 
-{% macro duckdb__timestamp_of_moment(sql) %}make_timestamp(cast({{ sql }} as bigint)){% endmacro %}
+{% macro duckdb__ab_timestamp_of_moment(sql) %}make_timestamp(cast({{ sql }} as bigint)){% endmacro %}
 
-{% macro bigquery__timestamp_of_moment(sql) %}timestamp_micros({{ sql }}){% endmacro %}
+{% macro bigquery__ab_timestamp_of_moment(sql) %}timestamp_micros({{ sql }}){% endmacro %}
 
 
 {% macro day_of_date(sql) %}
-    {{ return(adapter.dispatch('day_of_date', 'bucketwise')(sql)) }}
+    {{ return(bucketwise.dialect('day_of_date')(sql)) }}
 {% endmacro %}
 
-{% macro duckdb__day_of_date(sql) %}({{ sql }} - date '1970-01-01'){% endmacro %}
+{% macro duckdb__ab_day_of_date(sql) %}({{ sql }} - date '1970-01-01'){% endmacro %}
 
-{% macro bigquery__day_of_date(sql) %}unix_date({{ sql }}){% endmacro %}
+{% macro bigquery__ab_day_of_date(sql) %}unix_date({{ sql }}){% endmacro %}
 
 
 {% macro date_of_day(sql) %}
-    {{ return(adapter.dispatch('date_of_day', 'bucketwise')(sql)) }}
+    {{ return(bucketwise.dialect('date_of_day')(sql)) }}
 {% endmacro %}
 
-{% macro duckdb__date_of_day(sql) %}(date '1970-01-01' + cast({{ sql }} as integer)){% endmacro %}
+{% macro duckdb__ab_date_of_day(sql) %}(date '1970-01-01' + cast({{ sql }} as integer)){% endmacro %}
 
-{% macro bigquery__date_of_day(sql) %}date_from_unix_date({{ sql }}){% endmacro %}
+{% macro bigquery__ab_date_of_day(sql) %}date_from_unix_date({{ sql }}){% endmacro %}

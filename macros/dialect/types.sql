@@ -1,22 +1,43 @@
 {# The warehouse's name for 'text', 'integer', 'count' (a small integer), 'float', 'boolean', 'date' or 'timestamp'. #}
 {% macro type_of(kind) %}
-    {{ return(adapter.dispatch('type_names', 'bucketwise')().get(kind, kind)) }}
+    {{ return(bucketwise.dialect('type_names')().get(kind, kind)) }}
 {% endmacro %}
 
-{% macro duckdb__type_names() %}
+{% macro duckdb__ab_type_names() %}
     {{ return({'text': 'varchar', 'integer': 'bigint', 'count': 'integer', 'float': 'double'}) }}
 {% endmacro %}
 
-{% macro bigquery__type_names() %}
+{% macro bigquery__ab_type_names() %}
     {{ return({'text': 'string', 'integer': 'int64', 'count': 'int64', 'float': 'float64', 'boolean': 'bool'}) }}
 {% endmacro %}
 
 
 {# The kind of each column of a query: a key of `type_patterns`, or 'other'. Reads no data. #}
 {% macro column_kinds(query) %}
-    {% set patterns = adapter.dispatch('type_patterns', 'bucketwise')() %}
+    {{ return(bucketwise.kinds_of(bucketwise.dialect('column_types')(query))) }}
+{% endmacro %}
+
+
+{# The same for all the columns of a table. #}
+{% macro table_kinds(table) %}
+    {{ return(bucketwise.kinds_of(bucketwise.dialect('table_types')(table.relation))) }}
+{% endmacro %}
+
+{% macro duckdb__ab_table_types(relation) %}
+    {{ return(bucketwise.dialect('column_types')('select * from ' ~ relation ~ ' limit 0')) }}
+{% endmacro %}
+
+{# From its description, since `select *` is denied if any column has a policy tag. #}
+{% macro bigquery__ab_table_types(relation) %}
+    {% set path = relation.replace('`', '').rsplit('.', 2) %}
+    {{ return(adapter.get_columns_in_relation(api.Relation.create(*path)) | map(attribute='data_type') | list) }}
+{% endmacro %}
+
+
+{% macro kinds_of(types) %}
+    {% set patterns = bucketwise.dialect('type_patterns')() %}
     {% set known, kinds = {}, [] %}
-    {% for name in adapter.dispatch('column_types', 'bucketwise')(query) | map('lower') %}
+    {% for name in types | map('lower') %}
         {% if name not in known %}
             {% for kind, pattern in patterns.items() if modules.re.fullmatch(pattern, name) %}
                 {% do known.setdefault(name, kind) %}
@@ -27,20 +48,21 @@
     {{ return(kinds) }}
 {% endmacro %}
 
-{% macro duckdb__column_types(query) %}
+{% macro duckdb__ab_column_types(query) %}
     {{ return(adapter.get_column_schema_from_query(query) | map(attribute='dtype') | list) }}
 {% endmacro %}
 
 {# The other method would list each field of a struct as a column. #}
-{% macro bigquery__column_types(query) %}
+{% macro bigquery__ab_column_types(query) %}
     {{ return(adapter.get_columns_in_select_sql(query) | map(attribute='data_type') | list) }}
 {% endmacro %}
 
-{% macro duckdb__type_patterns() %}
+{% macro duckdb__ab_type_patterns() %}
     {{ return({
         'integer': 'u?(tinyint|smallint|integer)|bigint',
         'decimal': 'ubigint|u?hugeint|decimal.*',
-        'float': 'float|double',
+        'float': 'double',
+        'short_float': 'float',
         'boolean': 'boolean',
         'text': 'varchar',
         'date': 'date',
@@ -49,7 +71,7 @@
     }) }}
 {% endmacro %}
 
-{% macro bigquery__type_patterns() %}
+{% macro bigquery__ab_type_patterns() %}
     {{ return({
         'integer': 'int64|integer',
         'decimal': '(big)?numeric.*',
@@ -66,11 +88,11 @@
 
 {# An id of unknown type as text: 42, 42.0 and '42' all give '42', while the text '1.0' stays as it is. #}
 {% macro id_as_text(sql) %}
-    {{ return(adapter.dispatch('id_as_text', 'bucketwise')(sql)) }}
+    {{ return(bucketwise.dialect('id_as_text')(sql)) }}
 {% endmacro %}
 
-{% macro duckdb__id_as_text(sql) -%}
+{% macro duckdb__ab_id_as_text(sql) -%}
     regexp_replace(cast({{ sql }} as varchar), if(typeof({{ sql }}) similar to 'DOUBLE|FLOAT|DECIMAL.*', '\.0+$', '^$'), '')
 {%- endmacro %}
 
-{% macro bigquery__id_as_text(sql) %}cast({{ sql }} as string){% endmacro %}
+{% macro bigquery__ab_id_as_text(sql) %}cast({{ sql }} as string){% endmacro %}

@@ -103,10 +103,8 @@ from totals
 {% macro quantile_parts(run, guardrail, number, worse) -%}
 {%- set value = bucketwise.column_name(guardrail.quantile.of, 'value') -%}
 quantiles_{{ number }} as (
-    select slice, arm, count(*) as row_count, {{ bucketwise.group_percentile(value, guardrail.quantile.q) }} as quantile
-    from ({{ bucketwise.sliced_rows(run, guardrail) | indent(4) }}) as sliced
-    where {{ value }} is not null
-    group by slice, arm
+    {{ bucketwise.group_percentile('(select slice, arm, ' ~ value ~ ' as amount from (' ~ bucketwise.sliced_rows(run, guardrail)
+        ~ ') as sliced where ' ~ value ~ ' is not null) as amounts', 'slice, arm', guardrail.quantile.q) | indent(4) }}
 ),
 
 beyond_{{ number }} as (

@@ -31,7 +31,7 @@ where tick = latest_tick
 
 {# Each experiment's latest tick, as it was when the run began. #}
 {% macro stored_ticks() %}
-    {% set relation = load_relation(bucketwise.own_relation('ab_stored_ticks')) %}
+    {% set relation = bucketwise.existing(bucketwise.own_relation('ab_stored_ticks')) %}
     {% set stored = {} %}
     {% for row in (run_query(bucketwise.latest_ticks(relation)).rows if relation else []) %}
         {% do bucketwise.refuse_later_format(relation, row['format_version']) %}

@@ -1,26 +1,39 @@
-{# What the monitor does in this run: a tick for each experiment that has work, as plain data. #}
-{% macro ticks() %}
+{# What the monitor does in this run: {ticks, problems}, with a tick for each experiment that has work. #}
+{% macro monitor_plan() %}
     {% set cache = bucketwise.cache() %}
     {% do bucketwise.require_materializations() %}
     {% if not bucketwise.mentions_monitor() %}
-        {{ return([]) }}
-    {% elif 'ticks' not in cache %}
+        {{ return({'ticks': [], 'problems': []}) }}
+    {% elif 'monitor' not in cache %}
         {% set definitions = bucketwise.definitions() %}
         {% set experiments = definitions.experiments.values() | selectattr('monitor') | list if not flags.EMPTY else [] %}
-        {# A broken definition may hide a monitored experiment, unless all it lacks is a metric and it has ended. #}
-        {% set ended = definitions.experiments.values() | selectattr('until') | selectattr('until', 'le', definitions.now) %}
-        {% do bucketwise.raise_problems(definitions.problems
-            | rejectattr('experiment', 'in', ended | map(attribute='name') | list) | list) %}
-
-        {% set broken = definitions.problems | map(attribute='experiment') | list %}
         {% set stored = bucketwise.stored_ticks() if experiments else {} %}
-        {% set ticks = [] %}
-        {% for experiment in experiments if experiment.name not in broken %}
-            {% do ticks.append(bucketwise.plan_tick(experiment, stored.get(experiment.name))) %}
+        {% set ticks, problems = [], {} %}
+        {% for experiment in experiments if experiment.can_be_watched %}
+            {% do ticks.append(bucketwise.plan_tick(experiment, stored.get(experiment.name), problems)) %}
         {% endfor %}
-        {% do cache.update(ticks=ticks | select | list) %}
+        {% do cache.update(monitor={'ticks': ticks | select | list, 'problems': problems.values() | list}) %}
     {% endif %}
-    {{ return(cache.ticks) }}
+    {{ return(cache.monitor) }}
+{% endmacro %}
+
+
+{% macro ticks() %}
+    {{ return(bucketwise.monitor_plan().ticks) }}
+{% endmacro %}
+
+
+{# Fails a tick, once every experiment that no problem concerns has been watched. In a whole build, the daily run
+   lists the problems that they share. #}
+{% macro raise_monitor_problems() %}
+    {% set problems = bucketwise.monitor_plan().problems %}
+    {% if bucketwise.mentions_monitor() and 'model.bucketwise.ab_problems' not in selected_resources %}
+        {# An experiment that has ended may be frozen, and then may name a metric that is gone. #}
+        {% set definitions = bucketwise.definitions() %}
+        {% set ended = definitions.experiments.values() | selectattr('until') | selectattr('until', 'le', definitions.now) %}
+        {% set problems = problems + definitions.problems | rejectattr('experiment', 'in', ended | map(attribute='name') | list) | list %}
+    {% endif %}
+    {{ return(bucketwise.raise_problems(problems)) }}
 {% endmacro %}
 
 
@@ -31,8 +44,9 @@
 {% endmacro %}
 
 
-{# The tick computes the windows of [starts_at, ends_at). None if there is nothing to do. #}
-{% macro plan_tick(experiment, previous) %}
+{# The tick computes the windows of [starts_at, ends_at). None if there is nothing to do, or if one of the `problems`
+   that it adds to is in the way. #}
+{% macro plan_tick(experiment, previous, problems) %}
     {% set definitions, settings = bucketwise.definitions(), bucketwise.monitor_settings() %}
     {% set now, window, lateness = definitions.now, settings.window, settings.spans[-1] * settings.hour %}
     {% set is_running = not experiment.until or now < experiment.until %}
@@ -40,32 +54,66 @@
     {% set is_rebuilt = experiment.name in definitions.rebuild %}
     {# Settled windows are never computed again, since their rows may have expired. #}
     {% set has_settled = previous and previous.ends_at == experiment.until and previous.ticked_at >= previous.ends_at + lateness %}
-    {% set is_wanted = not has_settled if previous else is_running or is_rebuilt %}
+    {% set is_clock_set_back = previous and now < previous.ticked_at %}
+    {% set is_wanted = not has_settled or is_clock_set_back if previous else is_running or is_rebuilt %}
     {% if not is_wanted or ends_at <= experiment.start or (experiment.assign and experiment.assign.employees_only) %}
         {{ return(none) }}
     {% endif %}
 
-    {% set tick = bucketwise.compile_guardrails(experiment, ends_at) %}
-    {% set is_continued = previous and previous.hash == tick.hash and not is_rebuilt %}
-    {% set starts_at = ([previous.ends_at, ends_at] | min - lateness) // window * window if is_continued else 0 %}
-    {% set days = [bucketwise.day_of([starts_at, experiment.start] | max), tick.run.last_day] %}
-    {% do tick.run.update(fact_days=dict.fromkeys(tick.run.fact_days, [days])) %}
+    {# A tick whose clock was ahead had no rows for the windows that were still to come. #}
+    {% set reached = bucketwise.last_window(experiment) if is_clock_set_back else previous.ends_at if previous else 0 %}
+    {% set resumes_at = ([reached, ends_at] | min - lateness) // window * window if not is_rebuilt else 0 %}
+    {% set tick = bucketwise.compile_guardrails(experiment, ends_at, resumes_at, problems) %}
+    {% set starts_at = resumes_at if tick and previous and previous.hash == tick.hash else 0 %}
+    {% set tick = bucketwise.compile_guardrails(experiment, ends_at, 0, problems) if tick and starts_at < resumes_at else tick %}
+    {% if not tick or (has_settled and not bucketwise.has_rows_on_first_day(tick.run)) %}
+        {{ return(none) }}
+    {% endif %}
     {% for metric, reason in tick.unwatched.items() %}
         {% do log("bucketwise: the monitor cannot watch '" ~ metric ~ "' in '" ~ experiment.name ~ "': " ~ reason, info=true) %}
     {% endfor %}
     {{ return(dict(tick, name=experiment.name, experiment=experiment, previous=previous, is_running=is_running,
-        number=previous.tick + 1 if previous else 1, starts_at=starts_at, ends_at=ends_at)) }}
+        number=previous.tick + 1 if previous else 1, starts_at=[starts_at, 0] | max, ends_at=ends_at)) }}
+{% endmacro %}
+
+
+{% macro last_window(experiment) %}
+    {{ return(run_query('select max(starts_at) as starts_at from ' ~ bucketwise.own_relation('ab_stored_ticks')
+        ~ " where entry = 'window' and experiment = " ~ bucketwise.text(experiment.name)).rows[0][0] | int) }}
+{% endmacro %}
+
+
+{# Whether the rows that a tick would read are still there. The oldest expire first. #}
+{% macro has_rows_on_first_day(run) %}
+    {% for fact in run.facts %}
+        {% set day = run.fact_days[fact.name][0][0] %}
+        {% if run_query('select 1 as one from ' ~ fact.relation ~ ' where ' ~ bucketwise.table_filter(fact, [[day, day]]) ~ ' limit 1').rows %}
+            {{ return(true) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(false) }}
 {% endmacro %}
 
 
 {# The experiment with its guardrails alone, compiled as for the daily run: {run, guardrails, unwatched, hash}.
-   The hash changes when stored windows no longer mean what the definitions say. #}
-{% macro compile_guardrails(experiment, ends_at) %}
+   The hash changes when stored windows no longer mean what the definitions say. None if a problem is in the way. #}
+{% macro compile_guardrails(experiment, ends_at, starts_at, problems) %}
     {% set definitions = bucketwise.definitions() %}
+    {% set reduced = dict(experiment, metrics=experiment.metrics | selectattr('role', 'eq', 'guardrail') | list,
+        pre_period=none, until=ends_at, end=none, facts_from=[starts_at, experiment.start] | max,
+        computation_id=0, last_day=bucketwise.day_of(ends_at - 1)) %}
+    {% set inspected = bucketwise.inspect([reduced], bucketwise.is_building()) %}
+    {% for problem in inspected.problems %}
+        {% do problems.update({(problem.subject, problem.message): problem}) %}
+    {% endfor %}
+    {% if inspected.blocked %}
+        {{ return(none) }}
+    {% endif %}
+
     {% set guardrails, uses, unwatched = [], [], {} %}
-    {% for use in experiment.metrics if use.role == 'guardrail' %}
+    {% for use in reduced.metrics %}
         {% set metric = definitions.metrics[use.metric] %}
-        {% set reason = bucketwise.why_unwatched(metric) %}
+        {% set reason = bucketwise.why_unwatched(metric, inspected.tables) %}
         {% if reason %}
             {% do unwatched.update({metric.name: reason}) %}
         {% else %}
@@ -73,13 +121,10 @@
             {% do uses.append({'metric': metric.name}) %}
         {% endif %}
     {% endfor %}
+    {% do reduced.update(metrics=uses) %}
+    {% set run = bucketwise.compile_run([reduced], {}, inspected.tables) %}
 
-    {% set reduced = dict(experiment, metrics=uses, pre_period=none, until=ends_at,
-        computation_id=0, last_day=bucketwise.day_of(ends_at - 1)) %}
-    {% set run = bucketwise.compile_run([reduced], {}, not bucketwise.is_building()) %}
-    {% do bucketwise.raise_problems(run.problems) %}
-
-    {% set hashed = dict(reduced, end=none, stopped=none, alpha=none, power=none) %}
+    {% set hashed = dict(reduced, stopped=none, alpha=none, power=none) %}
     {% do bucketwise.add_definition_hashes([hashed], definitions) %}
     {% set hash = local_md5(hashed.definition_hash ~ (experiment.assign.overrides if experiment.assign else [])) %}
     {{ return({'run': run, 'guardrails': guardrails, 'unwatched': unwatched, 'hash': hash}) }}
@@ -87,7 +132,7 @@
 
 
 {# Why the rows of a few minutes or hours cannot give this metric, or none if they can. #}
-{% macro why_unwatched(metric) %}
+{% macro why_unwatched(metric, tables) %}
     {% set terms = bucketwise.metric_terms(metric) %}
     {% if metric.formula %}
         {{ return('it is a formula. Make its inputs guardrails.') }}
@@ -96,21 +141,10 @@
     {% elif terms | selectattr('after') | list %}
         {{ return('the step that it comes `after` may be older than the rows that a tick reads. Add a guardrail without `after`.') }}
     {% endif %}
-    {% for fact in bucketwise.definitions().facts.values() if fact.name in metric.facts %}
-        {% if bucketwise.time_kind(fact) in (none, 'date') %}
+    {% for fact in tables if fact.kind == 'fact' and fact.name in metric.facts %}
+        {% if not fact.timestamp or bucketwise.is_dated(fact) %}
             {{ return("its fact '" ~ fact.name ~ "' has no time of day. Give it a `timestamp` that has one.") }}
         {% endif %}
     {% endfor %}
     {{ return(none) }}
-{% endmacro %}
-
-
-{% macro time_kind(fact) %}
-    {% set kinds = bucketwise.cache().setdefault('time_kinds', {}) %}
-    {% if fact.name not in kinds %}
-        {% set inspected = bucketwise.inspect_tables([fact], not bucketwise.is_building()) %}
-        {% do bucketwise.raise_problems(inspected.problems) %}
-        {% do kinds.update({fact.name: inspected.kinds[fact.relation].get(fact.timestamp)}) %}
-    {% endif %}
-    {{ return(kinds[fact.name]) }}
 {% endmacro %}

@@ -1,18 +1,22 @@
-{# For the views: the stored rows of the experiments that are in the YAML. #}
+{# For the views: the stored rows of the experiments that are in the YAML, or may be but for a problem. #}
 {% macro visible_ticks() -%}
 select * from {{ bucketwise.public_ref('ab_stored_ticks') }}
-where experiment in (''{% for name in (bucketwise.definitions().experiments if execute else []) %}, {{ bucketwise.text(name) }}{% endfor %})
+{%- if execute and not bucketwise.definitions().unread_files %}
+{%- set names = bucketwise.definitions().experiments | list + bucketwise.definitions().broken_experiments | list %}
+where experiment in (''{% for name in names %}, {{ bucketwise.text(name) }}{% endfor %})
+{%- endif %}
 {%- endmacro %}
 
 
 {# What can be alerted on now, as rows. #}
 {% macro watched_rows() %}
-    {% set definitions = bucketwise.definitions() if execute else {'experiments': {}} %}
+    {% set definitions = bucketwise.definitions() if execute else {'experiments': {}, 'broken_experiments': {}} %}
     {% set rows = [] %}
-    {% for experiment in definitions.experiments.values() if experiment.monitor and (not experiment.until or definitions.now < experiment.until) %}
+    {% for experiment in definitions.experiments.values() | list + definitions.broken_experiments.values() | list
+        if experiment.monitor and (not experiment.until or definitions.now < experiment.until) %}
         {% do rows.append([experiment.name, 'sample_ratio', 'sample_ratio']) %}
-        {% for use in experiment.metrics if use.role == 'guardrail' %}
-            {% do rows.append([experiment.name, 'harm', use.metric]) %}
+        {% for metric in experiment.guardrails %}
+            {% do rows.append([experiment.name, 'harm', metric]) %}
         {% endfor %}
     {% endfor %}
     {{ return(bucketwise.literal_rows({'experiment': 'text', 'kind': 'text', 'metric': 'text'}, rows)) }}

@@ -13,10 +13,11 @@
     {% endfor %}
 
     {% for role, table, first_day in uses %}
-        {% set has_times = run.kinds[table.relation].get(table.timestamp, 'date') != 'date' %}
+        {% set has_times = table.timestamp is not none and not bucketwise.is_dated(table) %}
         {% for in_utc in ([false, true] if has_times and timezone != 'UTC' else [false]) %}
             {# Days can be compared between runs only if they were counted in the same way. The first UTC day is cut short. #}
-            {% set method = [role, table.name, table.timestamp, table.where, timezone, experiment.key if role == 'key'] + [first_day] * in_utc %}
+            {% set method = [role, table.name, table.timestamp, table.where, timezone, experiment.key if role == 'key'] 
+                + [first_day] * in_utc + [table.midnights] | select | list %}
             {% do covered.append({'kind': 'utc_' * in_utc ~ role, 'table': table, 'role': role, 'in_utc': in_utc,
                 'has_times': has_times, 'first_day': first_day, 'origin': local_md5(method | join('|'))[:12]}) %}
         {% endfor %}

@@ -15,10 +15,15 @@
         {% set run = bucketwise.current_run() %}
         {% set parts = ['computed ' ~ actions.count('compute') ~ ' of ' ~ rows | length ~ ' experiments'
             ~ (' from the rows of ' ~ bucketwise.iso_date(run.first_day) ~ ' to ' ~ bucketwise.iso_date(run.last_day) if has_work else '')] %}
-        {% for action, words in {'frozen': 'frozen', 'waiting': 'with nothing to analyse yet', 'kept': 'kept unchanged'}.items() if action in actions %}
+        {% for action, words in {'frozen': 'frozen', 'waiting': 'with nothing to analyse yet', 'kept': 'kept unchanged',
+            'blocked': 'blocked by a mistake'}.items() if action in actions %}
             {% do parts.append(actions.count(action) ~ ' ' ~ words) %}
         {% endfor %}
         {% do log('bucketwise: ' ~ parts | join('; ') ~ '.', info=true) %}
+    {% endif %}
+
+    {% if 'model.bucketwise.ab_problems' not in selected_resources and bucketwise.plan().problems %}
+        {% do log(bucketwise.problem_list(bucketwise.plan().problems), info=true) %}
     {% endif %}
 
     {% set stale = [] %}

@@ -24,8 +24,7 @@
         {% for name in ['units', 'segments', 'slices', 'observations'] %}
             {% do relations.update({name: bucketwise.own_relation('ab_' ~ name).render()}) %}
         {% endfor %}
-        {% set run = bucketwise.compile_run(bucketwise.plan().pending if key == 'run' else [], relations, not bucketwise.is_building()) %}
-        {% do bucketwise.raise_problems(run.problems) %}
+        {% set run = bucketwise.compile_run(bucketwise.plan().pending if key == 'run' else [], relations, bucketwise.plan().tables) %}
         {% do cache.update({key: run}) %}
     {% endif %}
     {{ return(cache[key]) }}
@@ -40,7 +39,7 @@
 {# The post-hook of every step. Two steps have more to do, and not in hooks of their own, which would run only after
    the step had been recorded. #}
 {% macro finish_step() %}
-    {% if not execute %}
+    {% if not execute or not bucketwise.is_building() %}
         {{ return('') }}
     {% endif %}
     {% set step = bucketwise.steps().index(model.name) %}

@@ -4,25 +4,18 @@
    no moment at which results are half written, on any warehouse. Rows that were superseded, or left by a run that
    failed, go at the start of the next. `meta.superseded` may name another macro that says which those are. #}
 {% materialization ab_stored, default %}
-    {% set existing = load_cached_relation(this) %}
+    {% set existing = bucketwise.existing(this) %}
     {% set relation = this.incorporate(type='table') %}
     {% set selects = bucketwise.statements(compiled_code) %}
 
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
+    {% do bucketwise.copy_cloned_view(existing) if existing and existing.is_view %}
     {% set superseded = bucketwise[config.get('meta').get('superseded', 'superseded_computations')]() if existing %}
-    {% if superseded %}
-        {% call statement('tidy') %}
-            delete from {{ relation }}
-            where {{ superseded }}
-        {% endcall %}
-    {% endif %}
-
-    {% set creation = [] if existing else [create_table_as(false, relation, selects.pop(0))] %}
-    {% for sql in creation + bucketwise.inserts(relation, selects) %}
-        {% call statement('main') %}{{ sql }}{% endcall %}
-    {% endfor %}
+    {% set tidying = ['delete from ' ~ relation ~ '\nwhere ' ~ superseded] if superseded else [] %}
+    {% set creation = [] if existing else [bucketwise.create_new_table(relation, selects.pop(0))] %}
+    {% do bucketwise.run_as_main(tidying + creation + bucketwise.inserts(relation, selects)) %}
 
     {{ run_hooks(post_hooks, inside_transaction=true) }}
     {% do apply_grants(relation, config.get('grants'), should_revoke=existing is not none) %}
@@ -34,22 +27,48 @@
 {% endmaterialization %}
 
 
+{# It fails if the table is there after all, where dbt's own statement would replace it. #}
+{% macro create_new_table(relation, select) %}
+    {{ return(create_table_as(false, relation, select) | replace('create or replace table', 'create table', 1)) }}
+{% endmacro %}
+
+
+{# Where tables cannot be cloned, `dbt clone` leaves a view of the other target's. This target needs its own rows. #}
+{% macro copy_cloned_view(view) %}
+    {% set copy = make_intermediate_relation(view.incorporate(type='table')) %}
+    {% do drop_relation_if_exists(load_relation(copy)) %}
+    {% call statement('copy') %}{{ create_table_as(false, copy, 'select * from ' ~ view) }}{% endcall %}
+    {% do adapter.drop_relation(view) %}
+    {% do adapter.rename_relation(copy, view.incorporate(type='table')) %}
+{% endmacro %}
+
+
+{# dbt reports only the last statement named `main`, so that is given the costs of them all. #}
+{% macro run_as_main(statements) %}
+    {% set responses = [] %}
+    {% for sql in statements %}
+        {% call statement('main') %}{{ sql }}{% endcall %}
+        {% do responses.append(load_result('main').response) %}
+    {% endfor %}
+    {% set summary = responses[-1].to_dict() %}
+    {% for cost in ['rows_affected', 'bytes_processed', 'bytes_billed', 'slot_ms'] if cost in summary %}
+        {% do summary.update({cost: responses | map(attribute=cost) | select | sum}) %}
+    {% endfor %}
+    {% if 'bytes_billed' in summary %}
+        {% do summary.update(_message='{} statements ({} billed)'.format(
+            responses | length, summary.bytes_billed | filesizeformat(true))) %}
+    {% endif %}
+    {% do store_result('main', responses[-1].from_dict(summary)) %}
+{% endmacro %}
+
+
 {# The condition for the rows to delete, or none. It lists constants, so that other partitions are not read. #}
 {% macro superseded_computations() %}
     {% if not bucketwise.has_work() %}
         {{ return(none) }}
     {% endif %}
-    {% set experiments = load_relation(bucketwise.own_relation('ab_stored_experiments')) %}
+    {% set experiments = bucketwise.existing(bucketwise.own_relation('ab_stored_experiments')) %}
     {% set ids = run_query('select distinct computation_id from ' ~ this
         ~ (' where computation_id not in ' ~ bucketwise.latest_ids(experiments) if experiments else '')).columns[0].values() %}
     {{ return('computation_id in (' ~ ids | join(', ') ~ ')' if ids else none) }}
-{% endmacro %}
-
-
-{# Joins selects into one valid query that `ab_stored` runs in parts. #}
-{% macro part_separator() %}{{ return('\n\nunion all -- run as a statement of its own\n\n') }}{% endmacro %}
-
-
-{% macro statements(sql) %}
-    {{ return(sql.split(bucketwise.part_separator())) }}
 {% endmacro %}

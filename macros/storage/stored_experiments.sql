@@ -10,13 +10,6 @@
 {% endmacro %}
 
 
-{# A model of this package in this target. Unlike ref, it draws no edge and is never deferred to another target. #}
-{% macro own_relation(name) %}
-    {% set node = graph.nodes['model.bucketwise.' ~ name] %}
-    {{ return(api.Relation.create(database=node.database, schema=node.schema, identifier=node.alias)) }}
-{% endmacro %}
-
-
 {% macro latest_ids(experiments) -%}
     (select max(computation_id) from {{ experiments }} group by experiment)
 {%- endmacro %}
@@ -26,7 +19,7 @@
 {% macro stored_experiments() %}
     {% set cache = bucketwise.cache() %}
     {% if 'stored' not in cache %}
-        {% set relation = load_relation(bucketwise.own_relation('ab_stored_experiments')) %}
+        {% set relation = bucketwise.existing(bucketwise.own_relation('ab_stored_experiments')) %}
         {% set stored = {} %}
         {% for row in (run_query('select * from ' ~ relation ~ ' order by computation_id').rows if relation else []) %}
             {% do bucketwise.refuse_later_format(relation, row['format_version']) %}
@@ -54,7 +47,8 @@ select
     stored.is_frozen,
     stored.computed_at,
     planned.action in ('frozen', 'kept') and stored.definition_hash <> planned.definition_hash as is_stale,
-    planned.kept_because
+    planned.kept_because,
+    planned.blocked_by
 from {{ experiments }} as stored
 inner join {{ bucketwise.public_ref('ab_plan') }} as planned on stored.experiment = planned.experiment
 where planned.action <> 'waiting' and stored.computation_id in {{ bucketwise.latest_ids(experiments) }}

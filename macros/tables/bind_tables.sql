@@ -1,34 +1,63 @@
-{# Has the warehouse bind every expression of these tables, reading no data.
+{# Has the warehouse bind every expression of these tables, reading no data. Returns {tables, problems}.
 
-   Returns {problems, kinds}; kinds[table.relation][expression] is the expression's kind of type.
+   Each table that can be read comes back with `kinds`, the kind of type of each sound expression, and `guarded`, the
+   expressions that will be null on a row where they fail. A problem has the `part` of the definitions that it spoils.
    With `may_be_unbuilt`, a table that does not exist yet is no problem, and is taken to have the usual types. #}
-{% macro inspect_tables(tables, may_be_unbuilt=false) %}
-    {% set problems, kinds = [], {} %}
+{% macro bind_tables(tables, may_be_unbuilt=false) %}
+    {% set bound, problems = [], [] %}
     {% for table in tables %}
         {% set uses = bucketwise.table_expressions(table) %}
-        {% set found = kinds.setdefault(table.relation, {}) %}
-        {% set expressions = uses | map(attribute='expression') | unique(case_sensitive=true) | list %}
-        {% set query = bucketwise.probe(table, expressions) %}
-        {% set error = bucketwise.binding_errors([query])[0] %}
-        {% set table_error = error and bucketwise.binding_errors([bucketwise.probe(table, ['1'])])[0] %}
+        {% set error = bucketwise.batch_errors(table, [uses])[0] %}
+        {% set table_error = error and bucketwise.batch_errors(table, [[{'expression': '1'}]])[0] %}
         {% if table_error and may_be_unbuilt %}
-            {% for use in uses %}
-                {% do found.setdefault(use.expression, use.accepts[0] if use.accepts else 'text') %}
-            {% endfor %}
+            {% set kinds = dict(zip(uses | map(attribute='expression'), uses | map(attribute='accepts.0', default='text'))) %}
+            {% do bound.append(dict(table, kinds=kinds, guarded=[], midnights=none)) %}
         {% elif table_error %}
-            {% do problems.append({'file': 'dbt_project.yml', 'subject': "table '" ~ table.name ~ "'", 'message':
+            {% do problems.append({'file': 'dbt_project.yml', 'subject': "table '" ~ table.name ~ "'", 'part': (table.kind, table.name), 'message':
                 'it cannot be read: ' ~ table_error.split() | join(' ') ~ ' Build or load it first, or correct its name.'}) %}
-        {% elif error %}
-            {% do problems.extend(bucketwise.unbound_problems(table, uses)) %}
         {% else %}
-            {% do found.update(zip(expressions, bucketwise.column_kinds(query))) %}
-            {% for use in uses if found[use.expression] == 'nested' or (use.accepts and found[use.expression] not in use.accepts) %}
-                {% do problems.append({'file': use.file, 'subject': use.subject, 'message': '`' ~ use.key ~ ': ' ~ use.expression ~ '` '
-                    ~ use.get('mend', 'holds several values. Name one of them, as in COLUMN.FIELD.')}) %}
-            {% endfor %}
+            {% set unbound = bucketwise.unbound_problems(table, uses) if error else [] %}
+            {% set broken = unbound | map(attribute='expression') | list %}
+            {% set uses = uses | rejectattr('expression', 'in', broken) | list %}
+            {% set kinds = bucketwise.expression_kinds(table, uses) %}
+            {% do problems.extend(unbound + bucketwise.type_problems(uses, kinds)) %}
+            {% do bound.append(dict(table, kinds=kinds, guarded=bucketwise.guardable(table, kinds), midnights=none,
+                dimensions=dict(table.dimensions.items() | selectattr(1, 'in', kinds)),
+                units=dict(table.get('units', {}).items() | selectattr(1, 'in', kinds)))) %}
         {% endif %}
     {% endfor %}
-    {{ return({'problems': problems, 'kinds': kinds}) }}
+    {{ return({'tables': bound, 'problems': problems}) }}
+{% endmacro %}
+
+
+{% macro expression_kinds(table, uses) %}
+    {% set expressions = uses | map(attribute='expression') | unique(case_sensitive=true) | list %}
+    {{ return(dict(zip(expressions, bucketwise.column_kinds(bucketwise.probe(table, expressions)))) if uses else {}) }}
+{% endmacro %}
+
+
+{% macro type_problems(uses, kinds) %}
+    {% set problems = [] %}
+    {% for use in uses if kinds[use.expression] == 'nested' or (use.accepts and kinds[use.expression] not in use.accepts) %}
+        {% do problems.append(bucketwise.expression_problem(use, use.get('advice', 'holds several values. Name one of them, as in COLUMN.FIELD.'))) %}
+    {% endfor %}
+    {{ return(problems) }}
+{% endmacro %}
+
+
+{% macro expression_problem(use, complaint) %}
+    {{ return(dict(use, message='`' ~ use.key ~ ': ' ~ use.expression ~ '` ' ~ complaint.split() | join(' '))) }}
+{% endmacro %}
+
+
+{# The expressions that could fail on a row, and that the warehouse can make null there. It cannot for a subquery. #}
+{% macro guardable(table, expressions) %}
+    {% set candidates, queries = [], [] %}
+    {% for expression in expressions if bucketwise.may_fail(expression) and bucketwise.null_on_error('1') %}
+        {% do candidates.append(expression) %}
+        {% do queries.append('select ' ~ bucketwise.null_on_error(bucketwise.column(expression)) ~ ' from ' ~ table.relation) %}
+    {% endfor %}
+    {{ return(zip(candidates, bucketwise.binding_errors(table, queries)) | rejectattr(1) | map('first') | list if queries else []) }}
 {% endmacro %}
 
 
@@ -36,7 +65,7 @@
    Times get a condition of their own, for tables that require a partition filter. #}
 {% macro probe(table, expressions) %}
     {% set columns, conditions, filters = [], [], ['false'] %}
-    {% for expression in expressions %}
+    {% for expression in expressions | unique(case_sensitive=true) %}
         {% set sql = bucketwise.column(expression) %}
         {% do columns.append(sql ~ ' as ab_probe_' ~ loop.index) %}
         {% do conditions.append(sql ~ ' is null') %}
@@ -54,9 +83,10 @@
         {% do suspects.extend(batch) %}
     {% endfor %}
     {% for use, error in zip(suspects, bucketwise.batch_errors(table, suspects | batch(1))) if error %}
-        {% do problems.append({'file': use.file, 'subject': use.subject, 'message':
-            '`' ~ use.key ~ ': ' ~ use.expression ~ '` does not work on ' ~ table.name ~ ': '
-            ~ error.split() | join(' ') ~ ' Write a column of that table, or SQL over one of its rows.'}) %}
+        {% set needs_many_rows = modules.re.search('(?i)aggregate|window function|analytic function', error) %}
+        {% do problems.append(bucketwise.expression_problem(use, 'does not work on ' ~ table.name ~ ': ' ~ (
+            'it needs many rows, but a `' ~ use.key ~ '` is over one row. Write what each row gives, and a metric will add the rows up.'
+            if needs_many_rows else error ~ ' Write a column of that table, or SQL over one of its rows.'))) %}
     {% endfor %}
     {{ return(problems) }}
 {% endmacro %}
@@ -67,5 +97,5 @@
     {% for batch in batches %}
         {% do queries.append(bucketwise.probe(table, batch | map(attribute='expression'))) %}
     {% endfor %}
-    {{ return(bucketwise.binding_errors(queries)) }}
+    {{ return(bucketwise.binding_errors(table, queries)) }}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{# Turning what users write for a column into SQL of a known type. `kind` is what `inspect_tables` found. #}
+{# Turning what users write for a column into SQL of a known type. `kind` is what `bind_tables` found. #}
 
 {# A bare word is a column, even a reserved one. Anything else is an expression. #}
 {% macro column(expression) %}
@@ -10,6 +10,27 @@
 {% endmacro %}
 
 
+{# Whether an expression could fail on a row. Columns cannot, nor can tests of them against text or null. #}
+{% macro may_fail(expression) %}
+    {% set text = "'[^'\\\\]*'" %}
+    {% set test = '(?:\\s*(?:=|<>|!=)\\s*{0}|\\s+(?:not\\s+)?in\\s*\\({0}(?:,\\s*{0})*\\)|\\s+is\\s+(?:not\\s+)?null)?'.format(text) %}
+    {% set operand = '(?:not\\s+)?[\\w.]+' ~ test %}
+    {{ return(not modules.re.fullmatch('(?i){0}|{1}(?:\\s+(?:and|or)\\s+{1})*'.format(text, operand), expression)) }}
+{% endmacro %}
+
+
+{# An expression over a bound table, as its 'text', 'label', 'slice_value', 'id', 'number' or 'condition'. #}
+{% macro read_as(form, table, expression) %}
+    {{ return(bucketwise['as_' ~ form](bucketwise.guarded(table, expression), table.kinds[expression], *varargs)) }}
+{% endmacro %}
+
+
+{# A row on which it fails blocks the experiments that read that row. This keeps it from failing the others' query. #}
+{% macro guarded(table, expression) %}
+    {{ return(bucketwise.null_on_error(bucketwise.column(expression)) if expression in table.guarded else expression) }}
+{% endmacro %}
+
+
 {# Ids, keys and variants match as text, so 7, 7.0 and '7' must all give '7'. #}
 {% macro as_text(expression, kind) %}
     {% set sql = bucketwise.column(expression) %}
@@ -18,7 +39,7 @@
         {# Some warehouses pad a decimal with zeros up to its scale. #}
         {% set text_sql = 'regexp_replace(' ~ text_sql ~ ", '[.]0*$|([.][0-9]*[1-9])0+$', " ~ bucketwise.text('\\1') ~ ')' %}
     {% endif %}
-    {% if kind in ('float', 'decimal') %}
+    {% if kind in ('float', 'short_float', 'decimal') %}
         {% set text_sql = 'case when ' ~ bucketwise.is_nan(sql) ~ ' then null'
             ~ ' when ' ~ sql ~ ' = floor(' ~ sql ~ ') and abs(' ~ sql ~ ') < 9e18'
             ~ ' then cast(cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('integer') ~ ') as ' ~ bucketwise.type_of('text') ~ ')'
@@ -30,15 +51,38 @@
 
 {# Integers match each other just as their text would, and far faster. `shared_kind` is 'integer' if all are. #}
 {% macro as_id(expression, kind, shared_kind) %}
+    {% set text = bucketwise.as_text(expression, kind) %}
     {% if shared_kind == 'integer' %}
         {{ return('cast(' ~ bucketwise.column(expression) ~ ' as ' ~ bucketwise.type_of('integer') ~ ')') }}
+    {% elif kind not in ('text', 'other') %}
+        {{ return(text) }}
     {% endif %}
-    {{ return(bucketwise.as_text(expression, kind)) }}
+    {# Only UUIDs lose their case: ids in base 64 may differ by nothing else. Tidy ids take the first, quick way. #}
+    {{ return("case when {0} >= '!' and {0} not like '% ' and lower({0}) = {0} then {0} when {1} then lower(trim({0})) else nullif(trim({0}), '') end"
+        .format(text, bucketwise.matches('trim(' ~ text ~ ')', bucketwise.uuid_pattern()))) }}
+{% endmacro %}
+
+
+{% macro uuid_pattern() %}
+    {{ return('^[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){4}[0-9a-fA-F]{8}$') }}
+{% endmacro %}
+
+
+{# An id written in the YAML, as `as_id` would give it. #}
+{% macro tidy_id(id) %}
+    {{ return(id | trim | lower if modules.re.search(bucketwise.uuid_pattern(), id | trim) else id | trim) }}
+{% endmacro %}
+
+
+{# Blank is how files write a missing value, so it is null. Trimming is slow, so only text that may be blank is. #}
+{% macro as_label(expression, kind) %}
+    {% set text = bucketwise.as_text(expression, kind) %}
+    {{ return("case when {0} >= '!' or trim({0}) <> '' then {0} end".format(text) if kind in ('text', 'other') else text) }}
 {% endmacro %}
 
 
 {% macro as_slice_value(expression, kind) -%}
-    coalesce({{ bucketwise.as_text(expression, kind) }}, '(none)')
+    coalesce({{ bucketwise.as_label(expression, kind) }}, '(none)')
 {%- endmacro %}
 
 
@@ -48,7 +92,7 @@
     {% set sql = bucketwise.column(expression) %}
     {% if kind == 'boolean' %}
         {% set sql = 'cast(' ~ sql ~ ' as ' ~ bucketwise.type_of('integer') ~ ')' %}
-    {% elif kind == 'float' %}
+    {% elif kind in ('float', 'short_float') %}
         {% set sql = 'case when abs(' ~ sql ~ ') < 1e140 then ' ~ sql ~ ' when not ' ~ bucketwise.is_nan(sql)
             ~ ' then ' ~ sql ~ " * cast('inf' as " ~ bucketwise.type_of('float') ~ ') end' %}
     {% endif %}

@@ -1,42 +1,74 @@
-{# Every SQL expression that users wrote over one assignment or fact table, with where it stands and what it must be. #}
+{# Every SQL expression that users wrote over one assignment or fact table:
+   [{file, subject, part, key, expression, only_where}], with the kinds that it `accepts` and `advice` for any other.
+   `part` names the piece of the definitions that holds it, as `parts_used` does. #}
 {% macro table_expressions(table) %}
     {% set definitions = bucketwise.definitions() %}
-    {% set is_fact = 'units' in table %}
     {% set rules = {
-        'timestamp': {'accepts': ['unzoned', 'zoned', 'date', 'text'], 'mend': 'is not a timestamp or a date. Convert it to one.'},
-        'partition_date': {'accepts': ['date'], 'mend': 'is not a date. Name a DATE column.'},
-        'where': {'accepts': ['boolean', 'integer'], 'mend': "is not true or false. Compare it with something, as in COLUMN = 'yes'."},
-        'value': {'accepts': ['decimal', 'integer', 'float', 'boolean'], 'mend': 'is not a number or a boolean. Cast it to one.'},
+        'timestamp': {'accepts': ['unzoned', 'zoned', 'date', 'text'], 'advice': 'is not a timestamp or a date. Convert it to one.'},
+        'partition_date': {'accepts': ['date'], 'advice': 'is not a date. Name a DATE column.'},
+        'where': {'accepts': ['boolean', 'integer'], 'advice': "is not true or false. Compare it with something, as in COLUMN = 'yes'."},
+        'value': {'accepts': ['decimal', 'integer', 'float', 'short_float', 'boolean'], 'advice': 'is not a number or a boolean. Cast it to one.'},
     } %}
 
-    {% set written = [] %}
-    {% set owner = ('dbt_project.yml', ('fact' if is_fact else 'assignment table') ~ " '" ~ table.name ~ "'") %}
+    {% set uses = [] %}
+    {% set whole = (table.kind, table.name) %}
+    {% set at = {'file': 'dbt_project.yml', 'subject': {'fact': 'fact', 'assignment': 'assignment table'}[table.kind] ~ " '" ~ table.name ~ "'"} %}
     {% for key in ['unit_id', 'experiment', 'variant', 'timestamp', 'partition_date', 'where'] if table.get(key) %}
-        {% do written.append((owner, key, table[key])) %}
+        {% do uses.append(dict(at, part=whole, key=key, expression=table[key], **rules.get(key, {}))) %}
     {% endfor %}
     {% for key in ['units', 'dimensions'] %}
-        {% for expression in table.get(key, {}).values() %}
-            {% do written.append((owner, key, expression)) %}
+        {% for name, expression in table.get(key, {}).items() %}
+            {% do uses.append(dict(at, part=whole + (key, name), key=key, expression=expression)) %}
         {% endfor %}
     {% endfor %}
-    {% for observation in definitions.observations.values() if is_fact and observation.fact == table.name %}
+    {% for observation in definitions.observations.values() if ('fact', observation.fact) == whole %}
         {% for key in ['where', 'value'] if observation[key] is not none %}
-            {% do written.append(((observation.file, "observation '" ~ observation.name ~ "'"), key, observation[key])) %}
+            {% do uses.append(dict(rules[key], file=observation.file, subject="observation '" ~ observation.name ~ "'", part=('observation', observation.name),
+                key=key, expression=observation[key], only_where=observation.where if key == 'value' else none)) %}
         {% endfor %}
     {% endfor %}
-    {% for metric in definitions.metrics.values() if is_fact and table.name in metric.facts %}
+    {% for metric in definitions.metrics.values() if table.kind == 'fact' and table.name in metric.facts %}
+        {% set keys = [] %}
         {% for term in [metric.numerator, metric.denominator] if term and term.groupby and table.name in bucketwise.term_facts(term) %}
-            {% for expression in term.groupby if expression != 'ab_date' %}
-                {% do written.append(((metric.file, "metric '" ~ metric.name ~ "'"), 'groupby', expression)) %}
-            {% endfor %}
+            {% do keys.extend(term.groupby) %}
         {% endfor %}
-    {% endfor %}
-
-    {% set uses = [] %}
-    {% for (file, subject), key, expression in written | unique(case_sensitive=true) %}
-        {% do uses.append(dict(rules.get(key, {}), file=file, subject=subject, key=key, expression=expression)) %}
+        {% for expression in keys | unique(case_sensitive=true) if expression != 'ab_date' %}
+            {% do uses.append({'file': metric.file, 'subject': "metric '" ~ metric.name ~ "'", 'part': ('metric', metric.name),
+                'key': 'groupby', 'expression': expression}) %}
+        {% endfor %}
     {% endfor %}
     {{ return(uses) }}
+{% endmacro %}
+
+
+{# The pieces of the definitions whose SQL an experiment runs. #}
+{% macro parts_used(experiment) %}
+    {% set definitions = bucketwise.definitions() %}
+    {% set parts = set([('experiment', experiment.name)]) %}
+    {% for use in experiment.metrics %}
+        {% set metric = definitions.metrics[use.metric] %}
+        {% do parts.add(('metric', metric.name)) %}
+        {% do parts.update(zip(['observation'] * metric.observations | length, metric.observations)) %}
+    {% endfor %}
+    {% set dimensions = experiment.slicings | sum('parts', []) %}
+    {% for table in bucketwise.tables_used([experiment]) %}
+        {% do parts.update([(table.kind, table.name), (table.kind, table.name, 'units', experiment.unit)]) %}
+        {% for dimension in dimensions if dimension.kind == table.kind %}
+            {% do parts.add((table.kind, table.name, 'dimensions', dimension.name)) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(parts) }}
+{% endmacro %}
+
+
+{% macro tables_used(experiments) %}
+    {% set definitions = bucketwise.definitions() %}
+    {% set units, facts = experiments | map(attribute='unit') | list, set([]) %}
+    {% for name in experiments | sum('metrics', []) | map(attribute='metric') | unique(case_sensitive=true) %}
+        {% do facts.update(definitions.metrics[name].facts) %}
+    {% endfor %}
+    {{ return(definitions.assignments | selectattr('unit', 'in', units) | list
+        + definitions.facts.values() | selectattr('name', 'in', facts) | list) }}
 {% endmacro %}
 
 
@@ -47,28 +79,4 @@
         {% do facts.append(observations[name].fact) %}
     {% endfor %}
     {{ return(facts | sort(case_sensitive=true)) }}
-{% endmacro %}
-
-
-{# A fact with a DATE column has no time of day, which some metrics need. #}
-{% macro dated_fact_problems(kinds) %}
-    {% set definitions = bucketwise.definitions() %}
-    {% set dated, problems = [], [] %}
-    {% for fact in definitions.facts.values() if kinds.get(fact.relation, {}).get(fact.timestamp) == 'date' %}
-        {% do dated.append(fact.name) %}
-    {% endfor %}
-    {% for metric in definitions.metrics.values() if dated %}
-        {% for term in bucketwise.metric_terms(metric) %}
-            {% set summed = bucketwise.term_facts(dict(term, after=none)) %}
-            {% set durations = (term.window.values() | list if term.window else []) + [term.within or 0] %}
-            {% set where = {'file': metric.file, 'subject': "metric '" ~ metric.name ~ "'"} %}
-            {% if summed | select('in', dated) | list and durations | reject('divisibleby', bucketwise.day_length()) | list %}
-                {% do problems.append(dict(where, message='its fact has dates without times, so `window` and `within` must be whole days.')) %}
-            {% elif term.after and definitions.observations[term.after].fact in dated and summed | reject('in', dated) | list %}
-                {% do problems.append(dict(where, message="`after: " ~ term.after ~ "` has dates without times, so rows of that same "
-                    ~ 'day cannot be put before or after it. Give both facts timestamps, or both dates.')) %}
-            {% endif %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(problems) }}
 {% endmacro %}

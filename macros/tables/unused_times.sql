@@ -2,10 +2,10 @@
 {% macro unused_times(tables) %}
     {% set warnings = [] %}
     {% for table in tables if not table.timestamp %}
-        {% set kinds = bucketwise.column_kinds('select * from ' ~ table.relation ~ ' where false limit 0') if not table.partition_date else [] %}
+        {% set kinds = bucketwise.table_kinds(table) %}
         {% do warnings.append({'file': 'dbt_project.yml', 'subject': "table '" ~ table.name ~ "'", 'message':
             'it has a column of times but no `timestamp`, so '
-            ~ ('all its rows count, even those from before or after an experiment' if 'units' in table else 'all its units enter at the start')
+            ~ ('all its rows count, even those from before or after an experiment' if table.kind == 'fact' else 'all its units enter at the start')
             ~ '. If that is not meant, add `timestamp`.'}) if 'zoned' in kinds or 'unzoned' in kinds %}
     {% endfor %}
     {{ return(warnings) }}

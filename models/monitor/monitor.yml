@@ -45,3 +45,9 @@ models:
       - {name: margin, description: The relative harm that the guardrail tolerates.}
       - {name: lift, description: "`(mean - control_mean) / abs(control_mean)`. NULL where control is at 0."}
       - {name: message, description: "One sentence: what got worse, where, by how much and since when."}
+
+  - name: ab_monitor_problems
+    description: Internal. It fails a tick with the list of problems, once the other experiments have been watched.
+    config:
+      materialized: view
+      tags: [ab_monitor]

@@ -1,4 +1,4 @@
--- depends_on: {{ ref('ab_observations') }}
+-- depends_on: {{ bucketwise.own_ref('ab_observations') }}
 {% if execute %}
 {%- set run = bucketwise.current_run() %}
 with fact_days as (

@@ -1,4 +1,4 @@
--- depends_on: {{ ref('ab_plan') }}
+-- depends_on: {{ bucketwise.own_ref('ab_plan') }}
 {% set rows = [] %}
 {% for metric in (bucketwise.definitions().metrics.values() if execute else []) %}
     {%- do rows.append([metric.name, metric.description, metric.words, metric.kind, metric.direction, metric.sets | join(', '), metric.file]) %}

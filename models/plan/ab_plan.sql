@@ -5,7 +5,7 @@ with planned as (
 )
 
 select
-    experiment, computation_id, action, step, run_at, last_day, has_settled, kept_because,
+    experiment, computation_id, action, step, run_at, last_day, has_settled, kept_because, blocked_by, midnights,
     settings_hash, definition_hash, settings,
     experiment_key, unit, description, owner, owner_email, url, file, metric_sets, variants, status, is_employees_only, alpha,
     {{ bucketwise.timestamp_of_moment('starts_at') }} as starts_at,

@@ -8,6 +8,6 @@ select
     planned.last_day,
     planned.has_settled and analysed.is_complete as is_frozen,
     {{ bucketwise.timestamp_of_moment('planned.run_at') }} as computed_at
-from {{ ref('ab_plan').render() }} as planned
-inner join {{ ref('ab_stored_statistics').render() }} as analysed on planned.computation_id = analysed.computation_id
+from {{ bucketwise.own_ref('ab_plan') }} as planned
+inner join {{ bucketwise.own_ref('ab_stored_statistics') }} as analysed on planned.computation_id = analysed.computation_id
 where analysed.kind = 'experiment' and analysed.computation_id in {{ bucketwise.pending_ids() }}

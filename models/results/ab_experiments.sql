@@ -30,15 +30,16 @@ select
     published.computed_at,
     summaries.units,
     if(
-        summaries.status = 'ok' and (published.is_stale or published.kept_because is not null), 'warn', summaries.status
+        summaries.status = 'ok' and (published.is_stale or coalesce(published.kept_because, published.blocked_by) is not null), 'warn', summaries.status
     ) as health,
     summaries.decision,
     summaries.variant as variant_to_ship,
-    coalesce(summaries.message, if(
-        planned.is_employees_only,
-        'It is shown to employees only, so it is not analysed.',
-        'There are no results yet. They begin after the first complete day.'
-    )) as reason
+    coalesce(summaries.message, case
+        when planned.blocked_by is not null
+            then 'There are no results, because of a mistake in ' || planned.blocked_by || '.'
+        when planned.is_employees_only then 'It is shown to employees only, so it is not analysed.'
+        else 'There are no results yet. They begin after the first complete day.'
+    end) as reason
 from {{ bucketwise.public_ref('ab_plan') }} as planned
 left join published
     on planned.experiment = published.experiment

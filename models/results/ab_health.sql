@@ -18,7 +18,7 @@ checks as (
         on published.computation_id = health.computation_id
     where health.kind = 'health'
 
-    -- The last two are about the stored results themselves, so they cannot be stored with them.
+    -- The rest are about the stored results themselves, so they cannot be stored with them.
     union all
 
     select
@@ -50,6 +50,21 @@ checks as (
         kept_because as detail
     from published
     where kept_because is not null
+
+    union all
+
+    select
+        experiment,
+        'blocked' as check_name,
+        'all' as subject,
+        last_day as day,
+        last_day,
+        'warn' as status,
+        null as value,
+        null as p_value,
+        'These results are no longer updated, because of a mistake in ' || blocked_by || '. The failed build says how to correct it.' as detail
+    from published
+    where blocked_by is not null
 )
 
 select

@@ -157,3 +157,20 @@ models:
       - {name: decision, data_type: string, description: "`invalid`, `ship`, `do_not_ship`, `keep_running` or `inconclusive`. See ab_glossary."}
       - {name: variant_to_ship, data_type: string, description: "The variant to ship, when the decision is `ship`."}
       - {name: reason, data_type: string, description: "Why, naming the variants and metrics."}
+
+  - name: ab_glossary
+    description: What each verdict, decision, health check and insight means, and what to do about it.
+    config: *public
+    columns:
+      - {name: topic, data_type: string, description: "`verdict`, `decision`, `check` or `insight`."}
+      - {name: name, data_type: string, description: "The value as it appears in `verdict`, `decision`, `check_name` or `insight`."}
+      - {name: label, data_type: string, description: A short name to show.}
+      - {name: meaning, data_type: string, description: What it means.}
+      - {name: advice, data_type: string, description: What to do.}
+
+  - name: ab_problems
+    description: >-
+      Internal. It fails with the list of problems, if there are any. It comes last, so that the experiments that they
+      do not concern are published first.
+    config:
+      materialized: view

@@ -10,12 +10,12 @@ def model(dbt, session):
     dbt.config(materialized="table", submission_method="bigframes")
 
     # dbt finds refs by reading this source, and misses those nested in an expression.
-    plan = dbt.ref("ab_plan")
-    layout = dbt.ref("ab_layout")
-    slices = dbt.ref("ab_slices")
-    cells = dbt.ref("ab_cells")
-    coverage = dbt.ref("ab_coverage")
-    bucket_sums = dbt.ref("ab_bucket_sums")
+    plan = dbt.ref("bucketwise", "ab_plan")
+    layout = dbt.ref("bucketwise", "ab_layout")
+    slices = dbt.ref("bucketwise", "ab_slices")
+    cells = dbt.ref("bucketwise", "ab_cells")
+    coverage = dbt.ref("bucketwise", "ab_coverage")
+    bucket_sums = dbt.ref("bucketwise", "ab_bucket_sums")
 
     try:
         from bucketwise import __version__ as installed

@@ -1,5 +1,5 @@
 {{ config(materialized='ab_stored', **bucketwise.table_config('ab_stored_statistics')) }}
 
 select *
-from {{ ref('ab_statistics').render() }}
+from {{ bucketwise.own_ref('ab_statistics') }}
 where computation_id in {{ bucketwise.pending_ids() }}

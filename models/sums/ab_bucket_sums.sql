@@ -1,5 +1,6 @@
 {{ config(bucketwise.table_config('ab_bucket_sums')) }}
--- depends_on: {{ ref('ab_slices') }}, {{ ref('ab_segments') }}, {{ ref('ab_units') }}, {{ ref('ab_observations') }}
+-- depends_on: {{ bucketwise.own_ref('ab_slices') }}, {{ bucketwise.own_ref('ab_segments') }}
+-- depends_on: {{ bucketwise.own_ref('ab_units') }}, {{ bucketwise.own_ref('ab_observations') }}
 {% set columns = dict.fromkeys(['computation_id', 'slice', 'arm', 'day', 'bucket', 'block'], 'integer') %}
 {%- for position in range(bucketwise.block_width()) %}
     {%- do columns.update({'sum_' ~ position: 'float'}) %}

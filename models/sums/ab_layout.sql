@@ -1,5 +1,5 @@
--- depends_on: {{ ref('ab_bucket_sums') }}
-{% set metrics = ref('ab_metrics').render() %}
+-- depends_on: {{ bucketwise.own_ref('ab_bucket_sums') }}
+{% set metrics = bucketwise.own_ref('ab_metrics') %}
 {% if execute %}
 {%- set run = bucketwise.current_run() %}
 with layouts as (

@@ -1,4 +1,4 @@
--- depends_on: {{ ref('ab_coverage') }}
+-- depends_on: {{ bucketwise.own_ref('ab_coverage') }}
 {% if execute %}
 with cells as (
     {{ bucketwise.cells(bucketwise.current_run()) | indent(4) }}

@@ -1,5 +1,5 @@
--- depends_on: {{ ref('ab_units') }}
-{% set cells = ref('ab_cells').render() %}
+-- depends_on: {{ bucketwise.own_ref('ab_units') }}
+{% set cells = bucketwise.own_ref('ab_cells') %}
 {% if execute %}
 {{ bucketwise.segments(bucketwise.current_run(), cells) }}
 {% endif %}

@@ -1,4 +1,4 @@
-{% set cells = ref('ab_cells').render() %}
+{% set cells = bucketwise.own_ref('ab_cells') %}
 {% if execute %}
 {{ bucketwise.units(bucketwise.current_run(), cells) }}
 {{- bucketwise.in_order('unit_id') }}

@@ -185,7 +185,7 @@ class Dbt:
     def config(self, **_):
         pass
 
-    def ref(self, name):
+    def ref(self, package, name):
         return name
 
 

@@ -125,7 +125,7 @@ def _layout(name, metric, column):
         "margin": metric.margin,
         "is_share": False,
         "is_plain": True,
-        "details": json.dumps({"facts": [metric.fact], "dimensions": []}),
+        "details": json.dumps({"facts": [metric.fact], "observations": [name], "dimensions": []}),
         "numerator_column": column,
         "denominator_column": metric.denominator_column,
         "units_column": 0,

@@ -1,5 +1,6 @@
 """The real adapter builds the shop twice on the emulator, which runs only what the analyzer accepts."""
 
+import json
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 
 from bigquery import comparison, shop
 from bigquery.emulator.engine import Engine, Statement
+from bigquery.emulator.server import BYTES_A_READ
 from bigquery.project import BigQueryProject, emulated, flags
 from bucketwise.cli import main
 from bucketwise.notify.news import Deliveries, read_news
@@ -23,6 +25,7 @@ class Build:
     on_bigquery: dict[str, pd.DataFrame]
     on_duckdb: dict[str, pd.DataFrame]
     statements: list[Statement]
+    bytes_billed: dict[str, int]  # by model, as dbt reports them
 
 
 @dataclass
@@ -43,7 +46,9 @@ def history(tmp_path_factory):
         def build(now):
             engine.statements = []
             tables = comparison.build(bigquery, now)
-            return Build(tables, comparison.build(duckdb, now), list(engine.statements))
+            results = json.loads((bigquery.path / "target/run_results.json").read_text())["results"]
+            billed = {one["unique_id"].split(".")[2]: one["adapter_response"].get("bytes_billed") for one in results}
+            return Build(tables, comparison.build(duckdb, now), list(engine.statements), billed)
 
         first = build(shop.FIRST_RUN)
         bigquery.run("--select", "+ab_coverage", ab_now="2026-03-10 16:00:00")
@@ -89,8 +94,9 @@ def test_tables_are_read_as_often_as_the_docs_say(history, run):
     statements = history.builds[run].statements
     monitor = [statement for statement in statements if statement.node == "ab_stored_ticks"]
     daily = [statement for statement in statements if statement.node not in ("ab_stored_ticks", "served")]
-    assert reads(daily) == Counter(events=1, orders=1, ratings=1, calls=1, balances=1, exposures=3, sellers=3)
-    assert reads(monitor) == Counter(events=1, orders=1, exposures=4)
+    # One more for each table with times, and for each that has float ids, text times or an expression that computes.
+    assert reads(daily) == Counter(events=3, orders=3, ratings=1, calls=3, balances=1, exposures=4, sellers=3)
+    assert reads(monitor) == Counter(events=2, orders=3, exposures=5)
 
 
 def test_a_frozen_experiment_is_not_read_again(history):
@@ -154,3 +160,22 @@ def test_the_analyses_are_accepted(history):
     assert files
     for file in files:
         assert "variant" in history.bigquery.query(file.read_text()).columns, file.name
+
+
+def test_the_bytes_billed_are_those_of_every_statement(history):
+    reads = sum(len(one.reads) for one in history.builds[0].statements if one.node == "ab_bucket_sums")
+    assert reads > 50
+    assert history.builds[0].bytes_billed["ab_bucket_sums"] == pytest.approx(reads * BYTES_A_READ, abs=BYTES_A_READ)
+
+
+def test_each_pass_is_a_job_of_its_own(history):
+    inserts = [one.sql for one in history.builds[0].statements if one.node == "ab_bucket_sums"]
+    assert max(sql.count(" as block,") for sql in inserts) == 1
+
+
+def test_no_step_gathers_a_whole_arm_or_all_units(history):
+    history.engine.statements = []
+    command(history.bigquery, "find-seed", "later", "--population=searches", "--metric=conversion", "--seeds=50")
+    sql = " ".join(statement.sql for statement in history.engine.statements + history.builds[0].statements)
+    assert "over (order by unit_id)" not in sql
+    assert not re.search(r"array_agg\((?![^\n]*limit 1)", sql)

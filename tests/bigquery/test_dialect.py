@@ -13,6 +13,12 @@ MIDNIGHTS = ["2026-03-02 00:00:00", " 2026-3-2T00:00:00.000Z", "2026-03-02T02:00
 MIDNIGHTS += ["2026-03-02 00:00", "2026-03-02T02:00+02:00", "2026-03-02 00:00:00 UTC", "2026-03-02T00:00:00.000000000Z"]
 ONE_TO_FIVE = "'(select ' ~ {} ~ ' from (' ~ bucketwise.integers(1, 5) ~ '))'"
 NUMBER = "bucketwise.as_number(\"cast('{}' as \" ~ bucketwise.type_of('float') ~ ')', 'float')"
+PERCENTILE = (
+    "'(select round(quantile, 9) from (' ~ bucketwise.group_percentile("
+    "'(select 1 as arm, {} as amount from (' ~ bucketwise.integers(1, 5) ~ ')) as amounts', 'arm', {}) ~ '))'"
+)
+UUID = "0a1b2c3d-4e5f-6a7b-8c9d-0e1f2a3b4c5d"
+IDS = {"": None, "  ": None, " 7 ": "7", "aB": "aB", UUID.upper(): UUID, f" {UUID.upper()}": UUID}
 EXPECTED = [
     *[(f"bucketwise.text(texts[{n}]) | indent(4)", text) for n, text in enumerate(TEXTS)],
     ("bucketwise.hash32(\"'é:7'\")", int(hashlib.md5("é:7".encode()).hexdigest()[:8], 16)),
@@ -30,9 +36,13 @@ EXPECTED = [
     ("bucketwise.quotient(1772409599999999, 86400000000)", 20513),
     ("bucketwise.day_of_date(bucketwise.date_of_day(20514))", 20514),
     ("bucketwise.moment_of_timestamp(\"datetime '2026-03-02 00:00:01'\")", 1772409601000000),
-    *[(f"bucketwise.moment_of_text(bucketwise.text('{text}'), 'bad')", 1772409600000000) for text in MIDNIGHTS],
+    *[(f"bucketwise.moment_of_text(bucketwise.text('{text}'))", 1772409600000000) for text in MIDNIGHTS],
     (ONE_TO_FIVE.format("bucketwise.earliest('n', 'abs(n - 3) * abs(n - 4)')"), 3),
-    (ONE_TO_FIVE.format("bucketwise.group_percentile('n', 0.625)"), 3.5),
+    (PERCENTILE.format("n", 0.625), 3.5),
+    (PERCENTILE.format("greatest(n, 3)", 0.55), 3.2),
+    (PERCENTILE.format("greatest(n, 3)", 0.25), 3),
+    ("bucketwise.moment_of_text(\"'2026-13-45 10:00'\")", None),
+    *[(f"bucketwise.as_id(bucketwise.text('{text}'), 'text', 'text')", tidy) for text, tidy in IDS.items()],
 ]
 
 

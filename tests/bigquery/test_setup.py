@@ -28,7 +28,7 @@ def test_bad_expressions_are_named(project):
     project.vars["ab_facts"][4]["units"] = {"user": "[user_id]"}
     project.set_vars()
 
-    run = project.dbt("run", "--select", "ab_plan", ab_now=shop.FIRST_RUN)
+    run = project.dbt("run", "--select", "ab_problems", ab_now=shop.FIRST_RUN)
 
     assert not run.success
     for expected in [
@@ -48,7 +48,7 @@ def test_bad_expressions_are_named(project):
 def test_compile_works_before_the_tables_exist_and_a_build_says_which_is_missing(project):
     project.client.delete_table("acme.shop.events")
     assert project.dbt("compile", "--select", "ab_observations", "ab_units", ab_now=shop.FIRST_RUN).success
-    run = project.dbt("run", "--select", "ab_plan", ab_now=shop.FIRST_RUN)
+    run = project.dbt("run", "--select", "ab_problems", ab_now=shop.FIRST_RUN)
     assert not run.success
     assert "table 'events'" in run.log
     assert "Build or load it first" in run.log

@@ -1,25 +1,21 @@
 -- Each experiment is listed once, with a known decision if it has results, and with the units that were bucketed.
-with published as (
-    {{ bucketwise.published() }}
-),
-
-bucketed as (
-    select computation_id, sum(sum_0) as units
-    from {{ ref('ab_bucket_sums') }}
-    where computation_id in (select computation_id from {{ ref('ab_statistics') }}) and block = 0 and slice = 0 and arm >= 0
-    group by computation_id
+{%- set decisions = bucketwise.glossary().decision | join("', '") %}
+with bucketed as (
+    select stored.experiment, sum(sums.sum_0) as units
+    from {{ bucketwise.upstream('ab_bucket_sums') }} as sums
+    inner join {{ bucketwise.upstream('ab_stored_experiments') }} as stored on sums.computation_id = stored.computation_id
+    where
+        sums.computation_id in (select computation_id from {{ bucketwise.upstream('ab_statistics') }})
+        and sums.block = 0 and sums.slice = 0 and sums.arm >= 0
+    group by stored.experiment
 )
 
 select experiments.experiment
-from {{ ref('ab_experiments') }} as experiments
-left join published
-    on experiments.experiment = published.experiment
+from {{ bucketwise.own_ref('ab_experiments') }} as experiments
 left join bucketed
-    on published.computation_id = bucketed.computation_id
-left join {{ ref('ab_glossary') }} as decisions
-    on decisions.topic = 'decision' and experiments.decision = decisions.name
+    on experiments.experiment = bucketed.experiment
 group by experiments.experiment
 having
     count(*) > 1
-    or max(experiments.as_of_date is not null and decisions.name is null)
+    or max(experiments.as_of_date is not null and coalesce(experiments.decision, '') not in ('{{ decisions }}'))
     or max(experiments.units <> bucketed.units)

@@ -3,8 +3,8 @@
 {#- A frozen experiment was reported by the run that froze it, and is not reported again every day. -#}
 {%- set failures %}
 select health.experiment, health.check_name, health.subject, health.detail
-from {{ ref('ab_health') }} as health
-inner join {{ ref('ab_plan') }} as planned
+from {{ bucketwise.own_ref('ab_health') }} as health
+inner join {{ bucketwise.upstream('ab_plan') }} as planned
     on health.experiment = planned.experiment
 where health.is_latest and health.status = 'fail' and planned.action <> 'frozen'
 {%- endset %}

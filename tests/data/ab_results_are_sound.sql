@@ -1,10 +1,6 @@
 -- This run's results have one row per key, no gap without a note, and numbers that agree with each other.
-with verdicts as (
-    select name from {{ ref('ab_glossary') }}
-    where topic = 'verdict'
-),
-
-comparisons as (
+{%- set verdicts = bucketwise.glossary().verdict | join("', '") %}
+with comparisons as (
     select
         computation_id,
         variant,
@@ -13,12 +9,12 @@ comparisons as (
         dimension_value,
         day,
         count(*) > 1 as is_repeated,
-        max(verdict is null or verdict not in (select name from verdicts)) as has_unknown_verdict,
+        max(verdict is null or verdict not in ('{{ verdicts }}')) as has_unknown_verdict,
         max(message is null and lift + lift_low + lift_high + p_adjusted is null) as has_unexplained_null,
         max(p_value not between 0 and 1 or p_adjusted not between 0 and 1) as has_impossible_p_value,
         max(lift_low > lift_high or sequential_low > sequential_high) as has_reversed_interval,
         max(verdict in ('better', 'worse') and p_adjusted is null) as has_untested_verdict
-    from {{ ref('ab_statistics') }}
+    from {{ bucketwise.own_ref('ab_statistics') }}
     where kind = 'result'
     group by computation_id, variant, metric, dimension, dimension_value, day
 )

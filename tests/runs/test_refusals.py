@@ -4,13 +4,8 @@ import bucketwise
 from runs.shop import assert_same, editable_definitions, march
 
 
-def every_table(shop):
-    names = shop.query("select table_name from information_schema.tables where table_type = 'BASE TABLE'").table_name
-    return {name: shop.table(name).to_csv() for name in names if name.startswith("ab_")}
-
-
-def test_bad_definitions_stop_the_build_before_any_table_changes(shop):
-    before = every_table(shop)
+def test_bad_definitions_fail_the_build_and_change_no_result(shop):
+    before = shop.seen(tables=["ab_results", "ab_daily", "ab_buckets"])
     lists, entries = editable_definitions()
     entries["metrics", "clicks"]["numerator"] = "clickz"
     entries["experiments", "live"].update(end="2026-02-01", primry=["revenue"])
@@ -19,7 +14,7 @@ def test_bad_definitions_stop_the_build_before_any_table_changes(shop):
     assert not run.success
     for part in "models/definitions.yml", "clickz", "primry", "`end`":
         assert part in run.log
-    assert every_table(shop) == before
+    assert_same(shop.seen(), before)
 
 
 def test_a_bad_column_is_named_with_its_observation_and_file(shop, history):

@@ -1,6 +1,8 @@
 {# Reads config.meta.ab of every exposure and model. Returns {observations, metrics, experiments}, each mapping
-   a name to {at, entry, holder, is_sound, own_keys}. #}
+   a name to {at, entry, holder, is_sound, own_keys}, and `unread_files`, where a problem may hide an experiment. #}
 {% macro read_declarations(at, defaults) %}
+    {% set problems = at.problems %}
+    {% set before = problems | length %}
     {% set found = {'observations': [], 'metrics': [], 'experiments': []} %}
     {% for holder in bucketwise.definition_holders(at) %}
         {% for section, entries in holder.ab.items() %}
@@ -21,12 +23,13 @@
         {% endfor %}
     {% endfor %}
 
-    {% set declared = {'observations': {}, 'metrics': {}, 'experiments': {}} %}
-    {% set problems = at.problems %}
+    {% set unread_files = problems[before:] | map(attribute='file') | list %}
+    {% set declared = {'observations': {}, 'metrics': {}, 'experiments': {}, 'unread_files': unread_files} %}
     {% set before = problems | length %}
     {% do bucketwise.check_limits(dict(at, subject='the project'), 'project',
         dict(zip(found, found.values() | map('length')))) %}
     {% if problems | length > before %}
+        {% do unread_files.extend(found.experiments | map(attribute='0.at.file') | unique(true)) %}
         {{ return(declared) }}
     {% endif %}
     {% for section, entries in found.items() %}
@@ -40,11 +43,14 @@
             {% if entry['name'] in declared[section] %}
                 {% do bucketwise.add_problem(here, 'it is also defined in ' ~ declared[section][entry.name].at.file
                     ~ '. Names are global: rename or remove one.') %}
+                {% do declared[section][entry.name].update(is_sound=false) %}
             {% elif entry['name'] %}
                 {% do declared[section].update({entry['name']: {
                     'at': here, 'entry': entry, 'holder': holder, 'is_sound': problems | length == before,
                     'own_keys': written.items() | rejectattr(1, 'in', (none, '')) | map('first') | list
                 }}) %}
+            {% else %}
+                {% do unread_files.append(here.file) %}
             {% endif %}
         {% endfor %}
     {% endfor %}

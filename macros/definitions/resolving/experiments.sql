@@ -1,3 +1,4 @@
+{# Returns {experiments, broken_experiments}. #}
 {% macro resolve_experiments(declared, project) %}
     {% set sets = {} %}
     {% for name, declaration in declared.metrics | dictsort(true) %}
@@ -6,33 +7,48 @@
         {% endfor %}
     {% endfor %}
 
-    {% set experiments = {} %}
-    {% for name, declaration in declared.experiments.items() %}
-        {% do experiments.update({name: bucketwise.resolve_experiment(declaration, project, sets)}) %}
+    {% set experiments = [] %}
+    {% for declaration in declared.experiments.values() %}
+        {% do experiments.append(bucketwise.resolve_experiment(declaration, project, sets)) %}
     {% endfor %}
-    {% set sound = experiments.values() | select | list %}
+    {% set assigned = experiments | selectattr('is_sound') | selectattr('assign') | list %}
+    {% do bucketwise.check_layers(assigned, declared.experiments) if assigned %}
+    {% set sound = experiments | selectattr('is_sound') | list %}
+    {% set broken = experiments | rejectattr('is_sound') | list %}
 
     {# Ramp stages share a key. Their pre-period ends before the first of them, so that no treatment is in it. #}
     {% for key, stages in sound | groupby('key', case_sensitive=true) %}
         {% set until = stages | map(attribute='enrol_from') | min %}
         {% for stage in stages if stage.cuped_days %}
             {% do stage.update(pre_period={'from': bucketwise.days_before(until, stage.cuped_days), 'until': until}) %}
+            {% for other in broken if other.key == key and (other.enrol_from or 0) <= until %}
+                {% do stage.blocked_by.append("experiment '" ~ other.name ~ "'") %}
+            {% endfor %}
         {% endfor %}
     {% endfor %}
 
-    {% set assigned = sound | selectattr('assign') | list %}
-    {% do bucketwise.check_layers(assigned, declared.experiments) if assigned %}
     {% do bucketwise.add_definition_hashes(sound, project) %}
-    {{ return(experiments) }}
+    {{ return({
+        'experiments': dict(zip(sound | map(attribute='name'), sound)),
+        'broken_experiments': dict(zip(broken | map(attribute='name'), broken)),
+    }) }}
 {% endmacro %}
 
 
-{# None if it has a problem, other than referring to something that is gone. #}
+{# It `is_sound` if its own block can be read, even though it refers to something that is gone or is past a limit. #}
 {% macro resolve_experiment(declaration, project, sets) %}
     {% set at, entry, holder = declaration.at, declaration.entry, declaration.holder %}
     {% set before = at.problems | length %}
     {% set unit = bucketwise.resolve_unit(at, entry, project) %}
-    {% set metrics = bucketwise.resolve_roles(at, entry, unit, project, sets) %}
+    {% set blocked_by = bucketwise.faulty_settings(declaration, project) + ([] if unit else ['ab_assignments']) %}
+    {% set has_settings = not blocked_by %}
+    {% set metrics = bucketwise.resolve_roles(at, entry, unit, project, sets, blocked_by) %}
+    {% set before_slicings = at.problems | length %}
+    {% set slicings = bucketwise.resolve_slicings(declaration, unit, metrics, project) if unit else [] %}
+    {# The monitor needs only the guardrails, so a mistake in another metric does not stop it. #}
+    {% set guardrails = entry.guardrails | map(attribute='metric') | list %}
+    {% set can_be_watched = has_settings and not at.problems[before_slicings:]
+        and metrics | selectattr('role', 'eq', 'guardrail') | list | length == guardrails | length %}
     {% set experiment = {
         'name': entry.name,
         'key': entry.key or entry.name,
@@ -44,9 +60,12 @@
         'url': holder.url,
         'metric_sets': entry.metric_sets,
         'pre_period': none,
+        'blocked_by': blocked_by,
         'variants': bucketwise.resolve_variants(at, entry, declaration.is_sound),
         'metrics': metrics,
-        'slicings': bucketwise.resolve_slicings(declaration, unit, metrics, project) if unit else [],
+        'slicings': slicings,
+        'guardrails': guardrails,
+        'can_be_watched': can_be_watched,
         'alpha': entry.alpha,
         'power': entry.power,
         'cuped_days': entry.cuped_days,
@@ -57,7 +76,9 @@
         {% do bucketwise.add_problem(at,
             'the monitor watches guardrails, and it has none. Add `guardrails`, or remove `monitor`.') %}
     {% endif %}
-    {% do experiment.update(bucketwise.resolve_dates(at, entry)) if entry.start %}
+    {% do experiment.update(bucketwise.resolve_dates(at, entry)) %}
+    {% set is_sound = declaration.is_sound and not at.problems[before:] | rejectattr('experiment') | list %}
+
     {% set last_moment = experiment.end or experiment.stopped or project.now %}
     {% do bucketwise.check_limits(at, 'experiment', {
         'metrics': metrics | length,
@@ -66,24 +87,34 @@
         'days': bucketwise.day_of(last_moment - 1) - bucketwise.day_of(experiment.start) + 1 if entry.start else 0
     }) %}
 
-    {% if not declaration.is_sound or at.problems[before:] | rejectattr('experiment') | list %}
-        {{ return(none) }}
-    {% endif %}
-    {{ return(dict(experiment, settings_hash=bucketwise.settings_hash(declaration, experiment))) }}
+    {% do blocked_by.append(at.subject) if not is_sound or at.problems[before:] %}
+    {{ return(dict(experiment, is_sound=is_sound,
+        settings_hash=bucketwise.settings_hash(declaration, experiment) if is_sound else none)) }}
 {% endmacro %}
 
 
+{# None if the unit's assignment tables are missing or broken. #}
 {% macro resolve_unit(at, entry, project) %}
-    {% set units = project.assignments | select | map(attribute='unit') | unique(true) | list %}
-    {% if none in project.assignments %}
-        {{ return(entry.unit if entry.unit in units else none) }}
+    {% set units = project.units %}
+    {% set unit = entry.unit or units | first | default(none) %}
+    {% if none in project.broken_units or unit in project.broken_units %}
+        {{ return(none) }}
     {% elif not units %}
         {{ return(bucketwise.add_problem(at, 'no table says who was shown what. Add one to the var `ab_assignments`.',
             entry.name)) }}
-    {% elif entry.unit and entry.unit not in units %}
-        {{ return(bucketwise.refuse_unknown(at, 'unit in `ab_assignments`:', entry.unit, units, entry.name)) }}
+    {% elif unit not in units %}
+        {{ return(bucketwise.refuse_unknown(at, 'unit in `ab_assignments`:', unit, units, entry.name)) }}
     {% endif %}
-    {{ return(entry.unit or units[0]) }}
+    {{ return(unit) }}
+{% endmacro %}
+
+
+{# The vars with a problem that an experiment depends on. A misspelt name may be any of them. #}
+{% macro faulty_settings(declaration, project) %}
+    {% set used = ['vars', 'ab_timezone', 'ab_late_days', 'ab_now', 'ab_defaults'] %}
+    {% set names = project.faulty_vars | select('in', used) | list %}
+    {% set dimensions = project.defaults.dimensions | sum(start=[]) if 'dimensions' not in declaration.own_keys else [] %}
+    {{ return(names + ['ab_defaults'] if dimensions | map('lower') | reject('in', project.dimensions) | list else names) }}
 {% endmacro %}
 
 
@@ -119,5 +150,5 @@
             earlier, bucketwise.iso_time(dates[earlier])[:16]
         )) %}
     {% endfor %}
-    {{ return(dict(dates, until=dates.stopped or dates.end, enrol_from=(entry.enrol_from or entry.start).moment)) }}
+    {{ return(dict(dates, until=dates.stopped or dates.end, enrol_from=dates.enrol_from or dates.start)) }}
 {% endmacro %}

@@ -41,7 +41,7 @@
             + project.facts.values() | select | selectattr('name', 'in', facts) | list %}
         {% set reads = [] %}
         {% for table in tables %}
-            {% set kind = 'fact' if 'units' in table else 'assignment' %}
+            {% set kind = table.kind %}
             {% set dimensions = parts | selectattr('kind', 'eq', kind) | map(attribute='name') | list %}
             {% do reads.append(tojson([
                 table.node_id, table.timestamp, table.partition_date, table.where,
@@ -63,10 +63,8 @@
 
 {% macro metric_hash(metric, project) %}
     {% set terms = [metric['numerator'], metric['denominator']] | select | list %}
-    {% set names = [metric.quantile.of] if metric['quantile']
-        else terms | sum('sum', []) + terms | map(attribute='after') | select | list %}
     {% set observations = [] %}
-    {% for name in names %}
+    {% for name in metric['observations'] %}
         {% set observation = project['observations'][name] %}
         {% do observations.append([observation['fact'], observation['where'], observation['value']]) %}
     {% endfor %}

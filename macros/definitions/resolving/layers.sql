@@ -21,14 +21,13 @@
 {# The stages of a ramp take turns, and hash alike so that units stay where they are. #}
 {% macro check_stages(stages, declared) %}
     {% for before, stage in zip(stages, stages[1:]) %}
-        {% set at = declared[stage.name].at %}
         {% set shares = "it shares its key with '" ~ before.name ~ "' (" ~ before.file ~ ') ' %}
         {% if (stage.assign.layer, stage.assign.seed) != (before.assign.layer, before.assign.seed) %}
-            {% do bucketwise.add_problem(at,
+            {% do bucketwise.refuse_experiment(stage, declared,
                 shares ~ 'but not its `layer` and `seed`, so units would be reshuffled. Make them the same.') %}
         {% endif %}
         {% if before.until is none or before.until > stage.start %}
-            {% do bucketwise.add_problem(at,
+            {% do bucketwise.refuse_experiment(stage, declared,
                 shares ~ 'and both would assign units at once. End one stage before the next starts.') %}
         {% endif %}
     {% endfor %}
@@ -39,21 +38,30 @@
 {% macro check_slots(experiments, declared) %}
     {% set sweep = namespace(running=[]) %}
     {% for experiment in experiments %}
-        {% set at, layer, slots = declared[experiment.name].at, experiment.assign.layer, experiment.assign.slots %}
+        {% set layer, slots = experiment.assign.layer, experiment.assign.slots %}
         {% set running = sweep.running | rejectattr('until') | list
             + sweep.running | selectattr('until') | selectattr('until', 'gt', experiment.enrol_from) | list %}
         {% set stranger = running | rejectattr('unit', 'eq', experiment.unit) | first %}
         {% set rival = running | rejectattr('key', 'eq', experiment.key)
             | selectattr('assign.slots.0', 'lt', slots[1]) | selectattr('assign.slots.1', 'gt', slots[0]) | first %}
         {% if stranger %}
-            {% do bucketwise.add_problem(at,
+            {% do bucketwise.refuse_experiment(experiment, declared,
                 "it splits '{}', but '{}' ({}) splits '{}' in the layer '{}'. Give each unit its own layer."
                 .format(experiment.unit, stranger.name, stranger.file, stranger.unit, layer)) %}
         {% elif rival %}
-            {% do bucketwise.add_problem(at,
+            {% do bucketwise.refuse_experiment(experiment, declared,
                 "its slots {} in the layer '{}' overlap the slots {} of '{}' ({}). Change the slots, layer or dates."
                 .format(slots, layer, rival.assign.slots, rival.name, rival.file)) %}
+            {# The one that began first keeps its slots. #}
+            {% do rival.update(is_sound=false, blocked_by=experiment.blocked_by) if rival.enrol_from == experiment.enrol_from %}
         {% endif %}
         {% set sweep.running = running + [experiment] %}
     {% endfor %}
+{% endmacro %}
+
+
+{% macro refuse_experiment(experiment, declared, message) %}
+    {% set at = declared[experiment.name].at %}
+    {% do bucketwise.add_problem(at, message) %}
+    {% do experiment.update(is_sound=false, blocked_by=[at.subject]) %}
 {% endmacro %}

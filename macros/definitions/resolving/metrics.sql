@@ -35,8 +35,11 @@
             {% for fact in facts[1:] %}
                 {% do shared.intersection_update(project['facts'][fact]['dimensions']) %}
             {% endfor %}
-            {% do body.update(facts=facts, dimensions=shared | sort, file=at['file']) %}
-            {% do metrics.update({entry['name']: dict(entry, **body)}) %}
+            {% set metric = dict(entry, **body) %}
+            {% set terms = bucketwise.metric_terms(metric) %}
+            {% do metric.update(facts=facts, dimensions=shared | sort, file=at['file'],
+                observations=terms | sum('sum', []) + terms | map(attribute='after') | select | list) %}
+            {% do metrics.update({entry['name']: metric}) %}
         {% endif %}
     {% endfor %}
     {{ return(metrics) }}

@@ -1,5 +1,6 @@
-{# An experiment's metrics, each once, in its weightiest role: [{metric, role, margin}]. #}
-{% macro resolve_roles(at, entry, unit, project, sets) %}
+{# An experiment's metrics, each once, in its weightiest role: [{metric, role, margin}].
+   Those that are broken are added to `blocked_by`. #}
+{% macro resolve_roles(at, entry, unit, project, sets, blocked_by) %}
     {% set metrics = project.metrics %}
     {% set before = at.problems | length %}
     {% set foreign_facts = [] %}
@@ -27,11 +28,13 @@
         {% set lacking = foreign_facts and metric and metric['facts'] | select('in', foreign_facts) | list %}
         {% if name not in metrics %}
             {% do bucketwise.refuse_unknown(at, 'metric', name, metrics, entry.name) %}
+        {% elif not metric %}
+            {% do blocked_by.append("metric '" ~ name ~ "'") %}
         {% elif lacking and name in named %}
             {% do bucketwise.add_problem(at,
                 "'{}' reads the fact '{}', which has no unit '{}'. Add it to the fact's `units`, or drop the metric."
                 .format(name, lacking[0], unit), entry.name) %}
-        {% elif metric and not lacking %}
+        {% elif not lacking %}
             {% set role = 'primary' if name in entry['primary'] else 'guardrail' if name in margins else 'secondary' %}
             {% do roles.append({'metric': name, 'role': role, 'margin': margins.get(name)}) %}
             {% do inputs.extend(metric['formula']['inputs']) if metric['formula'] %}
@@ -44,7 +47,7 @@
     {% if not named and not entry.metric_sets %}
         {% do bucketwise.add_problem(at,
             'it has no metrics. Add `primary`, `guardrails`, `secondary` or `metric_sets`.') %}
-    {% elif not roles and at.problems | length == before and none not in metrics.values() %}
+    {% elif not roles and at.problems | length == before and not blocked_by %}
         {% do bucketwise.add_problem(at, "no metric in its sets has the unit '" ~ unit
             ~ "'. Add it to a fact's `units`, or name other metrics.", entry.name) %}
     {% endif %}

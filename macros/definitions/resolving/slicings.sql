@@ -47,8 +47,9 @@
         {{ return(false) }}
     {% endfor %}
 
-    {% if 'dimensions' in declaration.own_keys and none not in project.assignments
-        and none not in project.facts.values() %}
+    {% set may_be_of_broken_table = none in project.assignments + project.facts.values() | list
+        and not unknown | map('lower') | reject('in', project.dimensions) | list %}
+    {% if 'dimensions' in declaration.own_keys and not may_be_of_broken_table %}
         {% for name in unknown %}
             {% do bucketwise.refuse_unknown(at, 'dimension', name, known, experiment) %}
         {% else %}

@@ -1,6 +1,9 @@
-{# Returns {assignments, facts, dimensions}. `dimensions` maps a name in lower case to its first spelling. #}
-{% macro resolve_tables(at, vars) %}
+{# Returns {assignments, facts, dimensions, units, broken_units}. `dimensions` maps a name in lower case to its first
+   spelling. A broken unit has a broken assignment table; none among them stands for a unit that cannot be read. #}
+{% macro resolve_tables(at, vars, written) %}
     {% set tables = {'assignments': [], 'facts': {}, 'dimensions': {}} %}
+    {% set unsound = bucketwise.unsound_entries(at, 'assignment', written.get('ab_assignments')) %}
+    {% set broken_units = unsound | map(attribute='unit') | list %}
 
     {% for entry in vars.ab_assignments %}
         {% set here = dict(at, subject='ab_assignments[' ~ loop.index ~ ']') %}
@@ -10,14 +13,18 @@
             {% set is_taken = name in tables.assignments | select | map(attribute='name') %}
             {% do table.update(name=name ~ '_' ~ loop.index if is_taken else name) %}
         {% endif %}
-        {% set is_whole = entry.unit and entry.unit_id and entry.experiment and entry.variant %}
-        {% do tables.assignments.append(table if is_whole else none) %}
+        {% set is_sound = table and entry not in unsound %}
+        {% do tables.assignments.append(table if is_sound else none) %}
+        {% do broken_units.append(entry.unit) if not is_sound %}
     {% endfor %}
+    {% do tables.update(broken_units=broken_units, units=vars.ab_assignments | map(attribute='unit') | unique(true) | list) %}
+
+    {% set unsound = bucketwise.unsound_entries(at, 'fact', written.get('ab_facts')) %}
     {% for entry in vars.ab_facts if entry.name %}
         {% set here = dict(at, subject="fact '" ~ entry.name ~ "'") %}
         {% set table = bucketwise.resolve_table(here, entry, tables.dimensions) %}
-        {% set is_whole = entry.units and none not in entry.units.values() %}
-        {% do tables.facts.update({entry.name: table if is_whole else none}) %}
+        {% set is_sound = entry not in unsound and entry.name not in tables.facts %}
+        {% do tables.facts.update({entry.name: table if is_sound else none}) %}
     {% endfor %}
 
     {% for name in (vars.ab_defaults.dimensions if vars.ab_defaults else []) | sum(start=[])
@@ -28,7 +35,21 @@
 {% endmacro %}
 
 
+{# The entries of a list of tables that have a problem of their own, which has been reported already. #}
+{% macro unsound_entries(at, kind, written) %}
+    {% set unsound = [] %}
+    {% for value in (written if written is sequence and written is not string else []) %}
+        {% set alone = dict(at, problems=[]) %}
+        {% set entry = bucketwise.read_entry(alone, kind, value) %}
+        {% do unsound.append(entry or {'unit': none}) if alone.problems %}
+    {% endfor %}
+    {{ return(unsound) }}
+{% endmacro %}
+
+
+{# None if it has a problem. #}
 {% macro resolve_table(at, entry, spellings) %}
+    {% set before = at.problems | length %}
     {% set dimensions = {} %}
     {% for dimension in entry.dimensions if dimension.name %}
         {% set name = spellings.setdefault(dimension.name | lower, dimension.name) %}
@@ -47,19 +68,15 @@
     {% endif %}
 
     {% set node = bucketwise.table_node(at, entry) %}
-    {% if not node %}
+    {% if at.problems | length > before %}
         {{ return(none) }}
     {% endif %}
-    {% set table = dict(entry, node_id=node.unique_id, relation=node.relation_name, dimensions=dimensions) %}
+    {# Not ref(), which would add the filter of --empty, and works only in models that depend on the table. #}
+    {% set table = dict(entry, kind='fact' if 'units' in entry else 'assignment', node_id=node.unique_id,
+        relation=bucketwise.relation_of(node), dimensions=dimensions) %}
     {% for key in ['model', 'package', 'source'] %}
         {% do table.pop(key) %}
     {% endfor %}
-    {# As ref() does under --defer. ref() itself would add the filter of --empty, and works only in models
-       that depend on the table. #}
-    {% if node.defer_relation and invocation_args_dict.defer and node.unique_id not in selected_resources
-        and (invocation_args_dict.favor_state or not adapter.get_relation(node.database, node.schema, node.alias)) %}
-        {% do table.update(relation=node.defer_relation.relation_name) %}
-    {% endif %}
     {{ return(table) }}
 {% endmacro %}
 

@@ -1,7 +1,7 @@
 """An experiment's decision on its latest day, and the reason for it in plain words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,9 @@ from bucketwise import stats
 from bucketwise.analysis.checks import FAIL, Check
 from bucketwise.analysis.experiment import WHOLE, Experiment, Metric
 from bucketwise.analysis.results import Results
-from bucketwise.analysis.wording import change, listed
+from bucketwise.analysis.wording import change, counted, listed
+
+THIN_JOIN_SHARE = 0.05
 
 
 class Decision(NamedTuple):
@@ -92,10 +94,28 @@ def decide(experiment: Experiment, cases: Sequence[Case], checks: Sequence[Check
         best, *others = winners
         also = f" It leads {listed(case.variant for case in others)}, which could also ship." if others else ""
         return Decision("ship", f"{best}{also}", best.variant)
-    reason = " ".join(map(str, cases))
+    reason = " ".join([*map(str, cases), *_thin_joins(experiment, cases, checks)])
     if all(case.worse for case in cases):
         return Decision("do_not_ship", reason)
     return Decision("inconclusive" if experiment.has_ended else "keep_running", reason)
+
+
+def _thin_joins(experiment: Experiment, cases: Sequence[Case], checks: Sequence[Check]) -> Iterator[str]:
+    """A join that finds almost nothing looks like too little data, so the reason gives the counts that tell which."""
+    totals = {(check.name, check.subject): check.value[-1] for check in checks}
+    units = totals["no_assignments", "all"]
+    for name in dict.fromkeys(outcome.metric.name for case in cases for outcome in case.untested):
+        facts, matched = experiment.metrics[name].details["facts"], totals["no_facts_matched", name]
+        rows = sum(
+            row.row_count
+            for row in experiment.coverage
+            if row.kind == "fact" and row.subject in facts and (row.day is None or row.day >= experiment.first_day)
+        )
+        if 0 < matched < THIN_JOIN_SHARE * min(rows, units):
+            yield (
+                f"Only {matched:,.0f} of the {counted(rows, 'row')} of {listed(facts)} count toward {name}, for "
+                f"{counted(units, 'unit')}. Unless it is that rare, their ids do not match those of the assignments."
+            )
 
 
 def latest_cases(experiment: Experiment, results: Results) -> list[Case]:

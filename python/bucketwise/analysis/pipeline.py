@@ -19,6 +19,7 @@ from bucketwise.analysis.insights import Evidence
 from bucketwise.analysis.results import Results, day_alone, result_batches
 from bucketwise.analysis.sums import Sums
 from bucketwise.analysis.table import SCHEMA, record_batch
+from bucketwise.analysis.values import infinite_values
 
 
 def analyse(session: Any, tables: Tables, batch_values: int = BATCH_VALUES) -> Any:
@@ -45,6 +46,9 @@ class Analysis:
         experiment = self._experiment
         results = self._results(parts)
         checks, units, is_complete = self._examination.health()
+        infinite = list(infinite_values(experiment, results))
+        checks += infinite
+        is_complete &= not any(check.status[-1] == FAIL for check in infinite)
         is_invalid = next(check.status == FAIL for check in checks if check.name == "sample_ratio")
         decision = decide(experiment, latest_cases(experiment, results), checks)
         summary = {

@@ -99,7 +99,16 @@ def no_facts_matched(sums: Sums, metric: Metric) -> Check:
     addends = [(name, has_any([column])) for operand in operands for name, column in operand.addends]
     lacks_addend = ~np.all([is_matched for _, is_matched in addends], axis=0)
 
+    # Waiting will not help once the planned end has come.
+    experiment = sums.experiment
+    is_never_joined = ~has_units & (experiment.days == experiment.planned_last_day) & _running_total(sums, UNITS).any(0)
+
     def detail(day: int) -> str:
+        if is_never_joined[day]:
+            return (
+                f"The window of {metric.name} had not closed for any unit by the planned end. "
+                "Set `enrol_until` to the last day of entry, and a later `end`, by the window's length."
+            )
         if is_unmatched[day]:
             sources, target = metric.details["facts"], f"the denominator of {metric.name}" if rows[day] else metric.name
         else:
@@ -110,7 +119,7 @@ def no_facts_matched(sums: Sums, metric: Metric) -> Check:
         )
 
     status = np.where(is_unmatched, FAIL if metric.decides else WARN, WARN * lacks_addend)
-    return Check("no_facts_matched", metric.name, has_units * status, rows, detail)
+    return Check("no_facts_matched", metric.name, (has_units | is_never_joined) * status, rows, detail)
 
 
 def _running_total(sums: Sums, column: int) -> np.ndarray:

@@ -60,6 +60,7 @@ def result_batches(experiment: Experiment, results: Results, is_invalid: np.ndar
         subjects = results.subjects[start : start + step]
         columns: dict[str, Any] = {name: values[start : start + step] for name, values in results.columns.items()}
         reason = columns.pop("reason")
+        is_void = is_invalid | (reason == Reason.NOT_FINITE)
         has_margin = np.array([[row.metric.margin is not None and row.slice == WHOLE] for row in subjects])
         columns |= {
             "computation_id": experiment.computation_id,
@@ -69,7 +70,7 @@ def result_batches(experiment: Experiment, results: Results, is_invalid: np.ndar
             "new_units": np.diff(columns["units"], prepend=0),
             "control_new_units": np.diff(columns["control_units"], prepend=0),
             "margin_holds": np.where(has_margin, columns["margin_holds"] & ~is_invalid, np.nan),
-            "verdict": Labels(np.where(is_invalid, 0, columns["verdict"] + 1), ["invalid", *stats.VERDICTS]),
+            "verdict": Labels(np.where(is_void, 0, columns["verdict"] + 1), ["invalid", *stats.VERDICTS]),
             "message": Labels(np.where(is_invalid | (reason != Reason.NONE), reason, -1), notes),
         }
         yield grid_batch(reason.shape, columns | _labels(experiment, subjects))

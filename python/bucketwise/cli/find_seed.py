@@ -20,7 +20,7 @@ def find_seed(
     warehouse: Warehouse, name: str, population: str, metrics: tuple[str, ...], seeds: int, days: int
 ) -> None:
     """Find the seed that best balances an experiment's variants."""
-    experiment = warehouse.call("stages_of", name=name)[0]
+    experiment = warehouse.call("sound_experiment", name=warehouse.call("stages_of", name=name)[0]["name"])
     first_stage = warehouse.call("stages_of", name=experiment["key"])[0]
     if first_stage["enrol_from"] <= warehouse.call("definitions")["now"]:
         raise click.ClickException(

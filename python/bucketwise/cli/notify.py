@@ -30,7 +30,7 @@ def notify(warehouse: Warehouse, dry_run: bool) -> None:
     are written to, BUCKETWISE_NOTIFY_URLS gets everything, and BUCKETWISE_NOTIFY_URLS_<OWNER> what is that owner's.
     """
     definitions = warehouse.call("definitions")
-    experiments = definitions.get("broken_experiments", {}) | definitions["experiments"]
+    experiments = definitions["broken_experiments"] | definitions["experiments"]
     news = read_news(warehouse)
     deliveries = Deliveries(warehouse, read_only=dry_run)
     # A dry run tries every URL, so that a bad one is found before there is news for it.

@@ -86,7 +86,7 @@ def project_settings(warehouse: Warehouse, name: str | None) -> dict[str, Any]:
     definitions = warehouse.call("sound_definitions")
     if name is None:
         return definitions["defaults"] | {"primary": []}
-    experiment = warehouse.call("look_up", what="experiment", name=name, entries=definitions["experiments"])
+    experiment = warehouse.call("sound_experiment", name=name)
     settings = {
         **experiment,
         "metrics": deciding_metrics(experiment),

@@ -42,6 +42,8 @@ class Statement:
 @dataclass
 class Engine:
     runs_queries: bool = True  # Otherwise statements are only checked, and tables stay empty.
+    refuses_listing: bool = False
+    tagged_tables: tuple[str, ...] = ()  # with a policy tag on a column that no definition uses
     tables: dict[str, dict] = field(default_factory=dict)  # by full name, as the REST API describes them
     statements: list[Statement] = field(default_factory=list)
 
@@ -82,12 +84,15 @@ class Engine:
 
     def _run_attempts(self, script: str) -> Outcome:
         analyzer.check_syntax(script)
+        # BigQuery picks a job's region from the tables that it names, which are not those inside a string.
+        if "`" not in ATTEMPT.sub("", script):
+            raise InvalidQuery("Not found: the dataset was not found in location US")
         messages = []
         for literal, variable in ATTEMPT.findall(script):
             try:
                 self.run(ast.literal_eval(literal))
                 messages.append(f"cast(null as varchar) as {variable}")
-            except InvalidQuery as error:
+            except (InvalidQuery, duckdb.Error) as error:
                 messages.append(f"$$Query error: {error}$$ as {variable}")
         returned = script.rpartition("select")[2]
         fields = [{"name": name, "type": "STRING"} for name in re.findall(r"\w+", returned)]
@@ -101,6 +106,10 @@ class Engine:
         tree = sqlglot.parse_one(sql, "bigquery")
         filtered = {name: table for name, table in named.items() if table.get("requirePartitionFilter")}
         rules.check_statement(tree, {name: table["timePartitioning"]["field"] for name, table in filtered.items()})
+        for select in tree.find_all(exp.Select):
+            source = select.args.get("from_")
+            if select.is_star and source and source.name in self.tagged_tables:
+                raise InvalidQuery("Access Denied: a column has a policy tag")
         self.statements.append(Statement(sql, rules.table_reads(tree), self._node))
 
         if isinstance(tree, exp.Query):

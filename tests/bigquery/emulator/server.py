@@ -20,6 +20,7 @@ from bigquery.emulator.engine import Engine
 
 PROJECT = "/bigquery/v2/projects/<project>"
 TABLE = f"{PROJECT}/datasets/<dataset>/tables/<table>"
+BYTES_A_READ = 10 * 2**20  # The least that BigQuery bills for a table.
 REFERENCE = ("projectId", "datasetId", "tableId")
 
 
@@ -80,12 +81,14 @@ def _application(engine: Engine) -> Flask:
 
     def run_query(project, job):
         query = job["configuration"]["query"]
+        before = len(engine.statements)
         outcome = engine.run(query["query"], _name(query["destinationTable"]) if "destinationTable" in query else None)
         if outcome.table:
             query["destinationTable"] = _reference(outcome.table)
         has_rows = outcome.table and outcome.statement_type in ("SELECT", "SCRIPT")
         job["result"] = outcome.table if has_rows else None
         statistics = {"statementType": outcome.statement_type, "totalBytesProcessed": "0"}
+        statistics["totalBytesBilled"] = str(BYTES_A_READ * sum(len(one.reads) for one in engine.statements[before:]))
         return finish(project, job, query=statistics, sessionInfo={"sessionId": "only"})
 
     @app.get(f"{PROJECT}/datasets")
@@ -105,6 +108,8 @@ def _application(engine: Engine) -> Flask:
 
     @app.get(f"{PROJECT}/datasets/<dataset>/tables")
     def list_tables(project, dataset):
+        if engine.refuses_listing:
+            abort(403)
         return {"tables": [describe(name) for name in engine.tables if name.startswith(f"{project}.{dataset}.")]}
 
     @app.post(f"{PROJECT}/datasets/<dataset>/tables")

@@ -1,3 +1,6 @@
+-- A Parquet file and a view over it. Anything that DuckDB can select from can be a fact.
+{{ config(materialized='external', location='target/orders.parquet') }}
+
 with purchases as (
 
     select

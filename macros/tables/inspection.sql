@@ -1,0 +1,76 @@
+{# All that only the warehouse can say of what these experiments read: {tables, problems, blocked}.
+
+   Each experiment has the `last_day` to read, and may read `facts_from` a later moment than usual. `blocked` maps the name of each one that a
+   problem concerns to those problems' subjects. Without `reads_rows` no data is read, and tables need not exist. #}
+{% macro inspect(experiments, reads_rows) %}
+    {% set bound = bucketwise.bind_tables(bucketwise.tables_used(experiments), may_be_unbuilt=not reads_rows) %}
+    {% set problems, blocked = bound.problems, {} %}
+    {% set readers = [] %}
+    {% for experiment in experiments %}
+        {% do readers.append({'name': experiment.name, 'key': experiment.key, 'parts': bucketwise.parts_used(experiment),
+            'days': bucketwise.days_read(experiment)}) %}
+    {% endfor %}
+    {% do bucketwise.block_readers(readers, problems, blocked) %}
+
+    {% for table in bound.tables if reads_rows %}
+        {% set own = [] %}
+        {% for reader in readers if reader.name not in blocked and (table.kind, table.name) in reader.parts %}
+            {% do own.append(reader) %}
+        {% endfor %}
+        {% do problems.extend(bucketwise.inspect_rows(table, own, blocked)) if own %}
+    {% endfor %}
+
+    {% set timing = bucketwise.dated_fact_problems(bound.tables) + bucketwise.open_window_problems(experiments, bound.tables) %}
+    {% do bucketwise.block_readers(readers, timing, blocked) %}
+    {{ return({'tables': bound.tables, 'problems': problems + timing, 'blocked': blocked}) }}
+{% endmacro %}
+
+
+{# Notes the table's `midnights`, and returns the problems with its rows that block one of its readers. #}
+{% macro inspect_rows(table, readers, blocked) %}
+    {% set ranges = readers | map(attribute='days.' ~ table.kind) | list %}
+    {% set run = {'offsets': bucketwise.midnight_offsets(ranges | map('first') | min, ranges | map('last') | max)} %}
+    {% set parts = set([]).union(*readers | map(attribute='parts')) %}
+    {% set uses = bucketwise.table_expressions(table) | selectattr('part', 'in', parts) | list %}
+    {% set problems = [] %}
+    {% for problem in bucketwise.row_problems(run, table, uses, ranges) %}
+        {% do problems.append(dict(problem, table_kind=table.kind)) %}
+    {% endfor %}
+    {% set blocking = bucketwise.block_readers(readers, problems, blocked) %}
+    {% if readers | rejectattr('name', 'in', blocked) | list %}
+        {% do table.update(midnights=bucketwise.find_midnights(run, table, ranges)) %}
+    {% endif %}
+    {{ return(blocking) }}
+{% endmacro %}
+
+
+{# Adds to `blocked`, and returns the problems that concern some reader. #}
+{% macro block_readers(readers, problems, blocked) %}
+    {% set blocking = [] %}
+    {% for problem in problems %}
+        {% for reader in readers if problem.part in reader.parts and bucketwise.reads_any(reader, problem) %}
+            {% do blocked.setdefault(reader.name, []).append(problem.subject) %}
+            {% do blocking.append(problem) if loop.first %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(blocking) }}
+{% endmacro %}
+
+
+{% macro reads_any(reader, problem) %}
+    {% for day, key in problem.get('places', []) if key in (none, reader.key)
+        and (day is none or reader.days[problem.table_kind][0] <= day <= reader.days[problem.table_kind][1]) %}
+        {{ return(true) }}
+    {% endfor %}
+    {{ return('places' not in problem) }}
+{% endmacro %}
+
+
+{# The first and last day that an experiment needs of each kind of table. #}
+{% macro days_read(experiment) %}
+    {% set facts_from = experiment.facts_from or (experiment.pre_period['from'] if experiment.pre_period else experiment.start) %}
+    {{ return({
+        'fact': [bucketwise.day_of(facts_from), experiment.last_day],
+        'assignment': [bucketwise.day_of(experiment.enrol_from), experiment.last_day],
+    }) }}
+{% endmacro %}
