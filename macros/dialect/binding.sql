@@ -4,6 +4,10 @@
     {{ return(bucketwise.dialect('binding_errors')(table, queries)) }}
 {% endmacro %}
 
+{% macro default__ab_binding_errors(table, queries) %}
+    {{ return(bucketwise.running_errors(table, queries, "binding the expressions of '" ~ table.name ~ "'.")) }}
+{% endmacro %}
+
 {# A plan that reads a file cannot be written out, but by then it has been bound. #}
 {% macro duckdb__ab_binding_errors(table, queries) %}
     {% set sql %}
@@ -33,7 +37,7 @@
     {{ return(bucketwise.dialect('running_errors')(table, queries, purpose)) }}
 {% endmacro %}
 
-{% macro duckdb__ab_running_errors(table, queries, purpose) %}
+{% macro default__ab_running_errors(table, queries, purpose) %}
     {% do log('bucketwise: ' ~ purpose, info=true) %}
     {% for query in queries %}
         {% do run_query(query) %}
@@ -72,4 +76,4 @@
 
 {% macro duckdb__ab_null_on_error(sql) %}try({{ sql }}){% endmacro %}
 
-{% macro bigquery__ab_null_on_error(sql) %}{{ return(none) }}{% endmacro %}
+{% macro default__ab_null_on_error(sql) %}{{ return(none) }}{% endmacro %}

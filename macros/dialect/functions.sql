@@ -3,6 +3,10 @@
     {{ return(bucketwise.dialect('hash32')(sql)) }}
 {% endmacro %}
 
+{% macro default__ab_hash32(sql) -%}
+    cast(cast('x' || substr(md5({{ sql }}), 1, 8) as bit(32)) as bigint)
+{%- endmacro %}
+
 {% macro duckdb__ab_hash32(sql) %}cast('0x' || substr(md5({{ sql }}), 1, 8) as bigint){% endmacro %}
 
 {% macro bigquery__ab_hash32(sql) %}cast('0x' || substr(to_hex(md5({{ sql }})), 1, 8) as int64){% endmacro %}
@@ -13,6 +17,10 @@
     {{ return(bucketwise.dialect('quotient')(dividend, divisor)) }}
 {% endmacro %}
 
+{% macro default__ab_quotient(dividend, divisor) -%}
+    cast(floor(({{ dividend }}) / ({{ divisor }})) as bigint)
+{%- endmacro %}
+
 {% macro duckdb__ab_quotient(dividend, divisor) %}divide({{ dividend }}, {{ divisor }}){% endmacro %}
 
 {% macro bigquery__ab_quotient(dividend, divisor) %}div({{ dividend }}, {{ divisor }}){% endmacro %}
@@ -21,6 +29,10 @@
 {% macro is_nan(sql) %}
     {{ return(bucketwise.dialect('is_nan')(sql)) }}
 {% endmacro %}
+
+{% macro default__ab_is_nan(sql) -%}
+    ({{ sql }} = cast('NaN' as {{ bucketwise.type_of('float') }}))
+{%- endmacro %}
 
 {% macro duckdb__ab_is_nan(sql) %}isnan({{ sql }}){% endmacro %}
 
@@ -32,6 +44,10 @@
     {{ return(bucketwise.dialect('earliest')(code, moment)) }}
 {% endmacro %}
 
+{% macro default__ab_earliest(code, moment) -%}
+    cast(mod(min(cast({{ moment }} as decimal(38, 0)) * {{ 2 ** 32 }} + {{ code }}), {{ 2 ** 32 }}) as bigint)
+{%- endmacro %}
+
 {% macro duckdb__ab_earliest(code, moment) -%}
     cast(min((cast({{ moment }} as hugeint) << 32) + {{ code }}) & 4294967295 as bigint)
 {%- endmacro %}
@@ -41,21 +57,32 @@
 {%- endmacro %}
 
 
-{# Window function: the exact percentile, interpolated, of the values that are not null. #}
-{% macro percentile(sql, share) %}
-    {{ return(bucketwise.dialect('percentile')(sql, share)) }}
-{% endmacro %}
-
-{% macro duckdb__ab_percentile(sql, share) %}quantile_cont({{ sql }}, {{ share }}){% endmacro %}
-
-{% macro bigquery__ab_percentile(sql, share) %}percentile_cont({{ sql }}, {{ share }}){% endmacro %}
-
-
 {# Whether a regular expression is found in the text. #}
 {% macro matches(sql, pattern) %}
     {{ return(bucketwise.dialect('matches')(sql, bucketwise.text(pattern))) }}
 {% endmacro %}
 
+{% macro default__ab_matches(sql, pattern) -%}
+    ({{ sql }} ~ {{ pattern }})
+{%- endmacro %}
+
 {% macro duckdb__ab_matches(sql, pattern) %}regexp_matches({{ sql }}, {{ pattern }}){% endmacro %}
 
 {% macro bigquery__ab_matches(sql, pattern) %}regexp_contains({{ sql }}, {{ pattern }}){% endmacro %}
+
+
+{# Window function: the last value that is not null in a `window` over which the values only rise. #}
+{% macro latest(sql, window) %}
+    {{ return(bucketwise.dialect('latest')(sql, window)) }}
+{% endmacro %}
+
+{% macro default__ab_latest(sql, window) %}max({{ sql }}) over ({{ window }}){% endmacro %}
+
+{% macro duckdb__ab_latest(sql, window) %}last_value({{ sql }} ignore nulls) over ({{ window }}){% endmacro %}
+
+
+{% macro share_a_bit(one, other) %}
+    {{ return(bucketwise.dialect('share_a_bit')(one, other)) }}
+{% endmacro %}
+
+{% macro default__ab_share_a_bit(one, other) %}({{ one }} & {{ other }}) <> 0{% endmacro %}

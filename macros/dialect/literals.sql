@@ -1,10 +1,10 @@
 {# A string constant. Everything that users write, other than SQL expressions, reaches SQL through here.
-   It is always on one line, since Jinja's `indent` would add spaces after any kind of line break. #}
+   It is always on one line, so that nothing that lays SQL out can change it. #}
 {% macro text(value) %}
     {{ return('null' if value is none else bucketwise.dialect('text')(value | string)) }}
 {% endmacro %}
 
-{% macro duckdb__ab_text(value) %}
+{% macro default__ab_text(value) %}
     {% set sql = "'" ~ value.replace("'", "''") ~ "'" %}
     {{ return(sql if value.isprintable() else 'concat(' ~ bucketwise.spell_line_breaks(sql, "', chr({}), '") ~ ')') }}
 {% endmacro %}
@@ -48,7 +48,7 @@ where false
     {{ return(sql) }}
 {% endmacro %}
 
-{% macro duckdb__ab_tuples(columns, tuples) -%}
+{% macro default__ab_tuples(columns, tuples) -%}
 (values
     {{ tuples | join(',\n    ') }}
 ) as constants ({{ columns | join(', ') }})
@@ -68,7 +68,7 @@ unnest(array<struct<
     {{ return(bucketwise.dialect('integers')(first, last)) }}
 {% endmacro %}
 
-{% macro duckdb__ab_integers(first, last) -%}
+{% macro default__ab_integers(first, last) -%}
     select n from generate_series({{ first }}, {{ last }}) as numbers (n)
 {%- endmacro %}
 

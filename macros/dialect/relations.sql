@@ -10,7 +10,7 @@
     {{ return(relation.include(database=not is_at_home).render()) }}
 {% endmacro %}
 
-{% macro bigquery__ab_name_in_view(relation) %}
+{% macro default__ab_name_in_view(relation) %}
     {{ return(relation.render()) }}
 {% endmacro %}
 
@@ -20,7 +20,7 @@
     {{ return(load_relation(relation) or bucketwise.dialect('unlisted')(relation)) }}
 {% endmacro %}
 
-{% macro duckdb__ab_unlisted(relation) %}{{ return(none) }}{% endmacro %}
+{% macro default__ab_unlisted(relation) %}{{ return(none) }}{% endmacro %}
 
 {# The adapter takes a listing that was refused for an empty one. Asking for the table itself gives it or an error. #}
 {% macro bigquery__ab_unlisted(relation) %}

@@ -17,19 +17,13 @@
 {% endmacro %}
 
 
-{# The statements that add the rows of these selects to a table. Each has one of its own, and so has the memory, and
-   the profile's time limit for a job, to itself. #}
-{% macro inserts(relation, selects) %}
-    {% set statements = [] %}
-    {% for select in selects %}
-        {% do statements.append(bucketwise.staged(select, 'insert into ' ~ relation ~ '\n')) %}
-    {% endfor %}
-    {{ return(statements) }}
+{# An ordering that changes no result. It keeps what DuckDB reads together in the processor's cache,
+   lets its aggregates finish one group before the next, and lets its scans skip. A warehouse with
+   many workers would sort on one. #}
+{% macro in_order(columns) %}
+    {{ return(bucketwise.dialect('in_order')(columns)) }}
 {% endmacro %}
 
+{% macro default__ab_in_order(columns) %}{% endmacro %}
 
-{# An ordering that changes no result. It keeps what DuckDB reads together in the processor's cache, lets its
-   aggregates finish one group before the next, and lets its scans skip. BigQuery would sort on one worker. #}
-{% macro in_order(columns) -%}
-    {{ '\norder by ' ~ columns if target.type == 'duckdb' }}
-{%- endmacro %}
+{% macro duckdb__ab_in_order(columns) %} order by {{ columns }}{% endmacro %}

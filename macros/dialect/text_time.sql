@@ -5,6 +5,14 @@
         ~ ' then ' ~ bucketwise.dialect('parse_moment')(text) ~ ' end') }}
 {% endmacro %}
 
+{% macro default__ab_parse_moment(sql) -%}
+    case
+        when {{ bucketwise.matches(sql, '[ T][0-9:.]+$') }}
+            then {{ bucketwise.moment_of_timestamp('cast(' ~ sql ~ ' as timestamp)') }}
+        else {{ bucketwise.moment_of_timestamp('cast(' ~ sql ~ ' as timestamp with time zone)') }}
+    end
+{%- endmacro %}
+
 {# A cast to timestamp drops an offset, and a cast to timestamptz takes text without one in the connection's zone. #}
 {% macro duckdb__ab_parse_moment(sql) -%}
     case when regexp_matches({{ sql }}, '[ T][0-9:.]+$') then epoch_us(try_cast({{ sql }} as timestamp)) else epoch_us(try_cast({{ sql }} as timestamptz)) end

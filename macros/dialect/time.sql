@@ -5,6 +5,10 @@
     {{ return(bucketwise.dialect('moment_of_timestamp')(sql)) }}
 {% endmacro %}
 
+{% macro default__ab_moment_of_timestamp(sql) -%}
+    cast(extract(epoch from {{ sql }}) * 1000000 as bigint)
+{%- endmacro %}
+
 {% macro duckdb__ab_moment_of_timestamp(sql) %}epoch_us({{ sql }}){% endmacro %}
 
 {% macro bigquery__ab_moment_of_timestamp(sql) %}unix_micros(cast({{ sql }} as timestamp)){% endmacro %}
@@ -13,6 +17,10 @@
 {% macro timestamp_of_moment(sql) %}
     {{ return(bucketwise.dialect('timestamp_of_moment')(sql)) }}
 {% endmacro %}
+
+{% macro default__ab_timestamp_of_moment(sql) -%}
+    (timestamp '1970-01-01' + ({{ sql }}) * interval '1 microsecond')
+{%- endmacro %}
 
 {% macro duckdb__ab_timestamp_of_moment(sql) %}make_timestamp(cast({{ sql }} as bigint)){% endmacro %}
 
@@ -23,7 +31,7 @@
     {{ return(bucketwise.dialect('day_of_date')(sql)) }}
 {% endmacro %}
 
-{% macro duckdb__ab_day_of_date(sql) %}({{ sql }} - date '1970-01-01'){% endmacro %}
+{% macro default__ab_day_of_date(sql) %}({{ sql }} - date '1970-01-01'){% endmacro %}
 
 {% macro bigquery__ab_day_of_date(sql) %}unix_date({{ sql }}){% endmacro %}
 
@@ -32,6 +40,6 @@
     {{ return(bucketwise.dialect('date_of_day')(sql)) }}
 {% endmacro %}
 
-{% macro duckdb__ab_date_of_day(sql) %}(date '1970-01-01' + cast({{ sql }} as integer)){% endmacro %}
+{% macro default__ab_date_of_day(sql) %}(date '1970-01-01' + cast({{ sql }} as integer)){% endmacro %}
 
 {% macro bigquery__ab_date_of_day(sql) %}date_from_unix_date({{ sql }}){% endmacro %}

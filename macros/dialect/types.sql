@@ -3,6 +3,10 @@
     {{ return(bucketwise.dialect('type_names')().get(kind, kind)) }}
 {% endmacro %}
 
+{% macro default__ab_type_names() %}
+    {{ return({'text': 'text', 'integer': 'bigint', 'count': 'integer', 'float': 'double precision'}) }}
+{% endmacro %}
+
 {% macro duckdb__ab_type_names() %}
     {{ return({'text': 'varchar', 'integer': 'bigint', 'count': 'integer', 'float': 'double'}) }}
 {% endmacro %}
@@ -23,7 +27,7 @@
     {{ return(bucketwise.kinds_of(bucketwise.dialect('table_types')(table.relation))) }}
 {% endmacro %}
 
-{% macro duckdb__ab_table_types(relation) %}
+{% macro default__ab_table_types(relation) %}
     {{ return(bucketwise.dialect('column_types')('select * from ' ~ relation ~ ' limit 0')) }}
 {% endmacro %}
 
@@ -48,13 +52,26 @@
     {{ return(kinds) }}
 {% endmacro %}
 
-{% macro duckdb__ab_column_types(query) %}
+{% macro default__ab_column_types(query) %}
     {{ return(adapter.get_column_schema_from_query(query) | map(attribute='dtype') | list) }}
 {% endmacro %}
 
 {# The other method would list each field of a struct as a column. #}
 {% macro bigquery__ab_column_types(query) %}
     {{ return(adapter.get_columns_in_select_sql(query) | map(attribute='data_type') | list) }}
+{% endmacro %}
+
+{% macro default__ab_type_patterns() %}
+    {{ return({
+        'integer': '(small|big|long)?int(eger)?',
+        'decimal': '(decimal|numeric).*',
+        'float': 'float|double.*',
+        'boolean': 'boolean',
+        'text': 'text|string|varchar.*|character.*',
+        'date': 'date',
+        'unzoned': 'datetime|timestamp( without time zone)?',
+        'zoned': 'datetimetz|timestamptz|timestamp with time zone',
+    }) }}
 {% endmacro %}
 
 {% macro duckdb__ab_type_patterns() %}
@@ -95,4 +112,4 @@
     regexp_replace(cast({{ sql }} as varchar), if(typeof({{ sql }}) similar to 'DOUBLE|FLOAT|DECIMAL.*', '\.0+$', '^$'), '')
 {%- endmacro %}
 
-{% macro bigquery__ab_id_as_text(sql) %}cast({{ sql }} as string){% endmacro %}
+{% macro default__ab_id_as_text(sql) %}cast({{ sql }} as {{ bucketwise.type_of('text') }}){% endmacro %}

@@ -66,7 +66,7 @@
     {% set tick = bucketwise.compile_guardrails(experiment, ends_at, resumes_at, problems) %}
     {% set starts_at = resumes_at if tick and previous and previous.hash == tick.hash else 0 %}
     {% set tick = bucketwise.compile_guardrails(experiment, ends_at, 0, problems) if tick and starts_at < resumes_at else tick %}
-    {% if not tick or (has_settled and not bucketwise.has_rows_on_first_day(tick.run)) %}
+    {% if not tick or (has_settled and not bucketwise.has_rows_on_first_day(tick.plan)) %}
         {{ return(none) }}
     {% endif %}
     {% for metric, reason in tick.unwatched.items() %}
@@ -84,9 +84,9 @@
 
 
 {# Whether the rows that a tick would read are still there. The oldest expire first. #}
-{% macro has_rows_on_first_day(run) %}
-    {% for fact in run.facts %}
-        {% set day = run.fact_days[fact.name][0][0] %}
+{% macro has_rows_on_first_day(plan) %}
+    {% for fact in plan.facts %}
+        {% set day = plan.fact_days[fact.name][0][0] %}
         {% if run_query('select 1 as one from ' ~ fact.relation ~ ' where ' ~ bucketwise.table_filter(fact, [[day, day]]) ~ ' limit 1').rows %}
             {{ return(true) }}
         {% endif %}
@@ -95,7 +95,7 @@
 {% endmacro %}
 
 
-{# The experiment with its guardrails alone, compiled as for the daily run: {run, guardrails, unwatched, hash}.
+{# The experiment with its guardrails alone, compiled as for the daily run: {plan, guardrails, unwatched, hash}.
    The hash changes when stored windows no longer mean what the definitions say. None if a problem is in the way. #}
 {% macro compile_guardrails(experiment, ends_at, starts_at, problems) %}
     {% set definitions = bucketwise.definitions() %}
@@ -113,7 +113,7 @@
     {% set guardrails, uses, unwatched = [], [], {} %}
     {% for use in reduced.metrics %}
         {% set metric = definitions.metrics[use.metric] %}
-        {% set reason = bucketwise.why_unwatched(metric, inspected.tables) %}
+        {% set reason = bucketwise.why_unwatched(metric, experiment.unit, inspected.tables) %}
         {% if reason %}
             {% do unwatched.update({metric.name: reason}) %}
         {% else %}
@@ -122,29 +122,10 @@
         {% endif %}
     {% endfor %}
     {% do reduced.update(metrics=uses) %}
-    {% set run = bucketwise.compile_run([reduced], {}, inspected.tables) %}
+    {% set plan = bucketwise.plan_without_passes(bucketwise.logical_plan([reduced], inspected.tables), {}) %}
 
     {% set hashed = dict(reduced, stopped=none, alpha=none, power=none) %}
     {% do bucketwise.add_definition_hashes([hashed], definitions) %}
     {% set hash = local_md5(hashed.definition_hash ~ (experiment.assign.overrides if experiment.assign else [])) %}
-    {{ return({'run': run, 'guardrails': guardrails, 'unwatched': unwatched, 'hash': hash}) }}
-{% endmacro %}
-
-
-{# Why the rows of a few minutes or hours cannot give this metric, or none if they can. #}
-{% macro why_unwatched(metric, tables) %}
-    {% set terms = bucketwise.metric_terms(metric) %}
-    {% if metric.formula %}
-        {{ return('it is a formula. Make its inputs guardrails.') }}
-    {% elif terms | selectattr('window') | list %}
-        {{ return('its `window` runs from each unit\'s entry. Add a guardrail without one.') }}
-    {% elif terms | selectattr('after') | list %}
-        {{ return('the step that it comes `after` may be older than the rows that a tick reads. Add a guardrail without `after`.') }}
-    {% endif %}
-    {% for fact in tables if fact.kind == 'fact' and fact.name in metric.facts %}
-        {% if not fact.timestamp or bucketwise.is_dated(fact) %}
-            {{ return("its fact '" ~ fact.name ~ "' has no time of day. Give it a `timestamp` that has one.") }}
-        {% endif %}
-    {% endfor %}
-    {{ return(none) }}
+    {{ return({'plan': plan, 'guardrails': guardrails, 'unwatched': unwatched, 'hash': hash}) }}
 {% endmacro %}

@@ -24,5 +24,5 @@ where experiment in (''{% for name in names %}, {{ bucketwise.text(name) }}{% en
 
 
 {% macro percent_text(sql) -%}
-    regexp_replace(cast(round(100 * {{ sql }}, 1) as {{ bucketwise.type_of('text') }}), '[.]0$', '') || '%'
+    regexp_replace(cast(round(1000 * {{ sql }}) / 10 as {{ bucketwise.type_of('text') }}), '[.]0$', '') || '%'
 {%- endmacro %}

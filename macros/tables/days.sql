@@ -18,9 +18,9 @@
 {% endmacro %}
 
 
-{% macro day_sql(run, moment) %}
+{% macro day_sql(plan, moment) %}
     {% set cases = [] %}
-    {% for stretch in run.offsets %}
+    {% for stretch in plan.offsets %}
         {% set day = bucketwise.quotient(moment ~ (' + ' ~ stretch.offset if stretch.offset else ''), bucketwise.day_length()) %}
         {% if loop.last %}
             {{ return('case ' ~ cases | join(' ') ~ ' else ' ~ day ~ ' end' if cases else day) }}
@@ -32,11 +32,11 @@
 {% endmacro %}
 
 
-{% macro midnight_sql(run, day) -%}
+{% macro midnight_sql(plan, day) -%}
     ({{ day }}) * {{ bucketwise.day_length() }}
-    {%- if run.offsets | length > 1 %} - case
-        {%- for stretch in run.offsets[:-1] %} when {{ day }} < {{ stretch.until_day }} then {{ stretch.offset }}{% endfor %} else {{ run.offsets[-1].offset }} end
-    {%- elif run.offsets[0].offset %} - {{ run.offsets[0].offset }}{% endif %}
+    {%- if plan.offsets | length > 1 %} - case
+        {%- for stretch in plan.offsets[:-1] %} when {{ day }} < {{ stretch.until_day }} then {{ stretch.offset }}{% endfor %} else {{ plan.offsets[-1].offset }} end
+    {%- elif plan.offsets[0].offset %} - {{ plan.offsets[0].offset }}{% endif %}
 {%- endmacro %}
 
 

@@ -111,3 +111,9 @@
     {% set is_tidy = modules.re.fullmatch('[a-z][a-z0-9_]{0,60}', name) %}
     {{ return((name if is_tidy else 'x_' ~ local_md5(name)[:12]) ~ '_' ~ suffix) }}
 {% endmacro %}
+
+
+{# `sql` on the rows of a bound table that pass a condition, if there is one, and null on the rest. #}
+{% macro only_where(table, condition, sql) %}
+    {{ return('case when ' ~ bucketwise.read_as('condition', table, condition) ~ ' then ' ~ sql ~ ' end' if condition else sql) }}
+{% endmacro %}

@@ -7,8 +7,7 @@
     {% set problems, blocked = bound.problems, {} %}
     {% set readers = [] %}
     {% for experiment in experiments %}
-        {% do readers.append({'name': experiment.name, 'key': experiment.key, 'parts': bucketwise.parts_used(experiment),
-            'days': bucketwise.days_read(experiment)}) %}
+        {% do readers.append(bucketwise.reader_of(experiment)) %}
     {% endfor %}
     {% do bucketwise.block_readers(readers, problems, blocked) %}
 
@@ -26,19 +25,29 @@
 {% endmacro %}
 
 
+{% macro reader_of(experiment) %}
+    {{ return({
+        'name': experiment.name,
+        'key': experiment.key or none,
+        'parts': bucketwise.parts_used(experiment),
+        'days': bucketwise.days_read(experiment),
+    }) }}
+{% endmacro %}
+
+
 {# Notes the table's `midnights`, and returns the problems with its rows that block one of its readers. #}
 {% macro inspect_rows(table, readers, blocked) %}
     {% set ranges = readers | map(attribute='days.' ~ table.kind) | list %}
-    {% set run = {'offsets': bucketwise.midnight_offsets(ranges | map('first') | min, ranges | map('last') | max)} %}
+    {% set plan = {'offsets': bucketwise.midnight_offsets(ranges | map('first') | min, ranges | map('last') | max)} %}
     {% set parts = set([]).union(*readers | map(attribute='parts')) %}
     {% set uses = bucketwise.table_expressions(table) | selectattr('part', 'in', parts) | list %}
     {% set problems = [] %}
-    {% for problem in bucketwise.row_problems(run, table, uses, ranges) %}
+    {% for problem in bucketwise.row_problems(plan, table, uses, ranges) %}
         {% do problems.append(dict(problem, table_kind=table.kind)) %}
     {% endfor %}
     {% set blocking = bucketwise.block_readers(readers, problems, blocked) %}
     {% if readers | rejectattr('name', 'in', blocked) | list %}
-        {% do table.update(midnights=bucketwise.find_midnights(run, table, ranges)) %}
+        {% do table.update(midnights=bucketwise.find_midnights(plan, table, ranges)) %}
     {% endif %}
     {{ return(blocking) }}
 {% endmacro %}
@@ -58,7 +67,7 @@
 
 
 {% macro reads_any(reader, problem) %}
-    {% for day, key in problem.get('places', []) if key in (none, reader.key)
+    {% for day, key in problem.get('places', []) if key in (none, reader.key or key)
         and (day is none or reader.days[problem.table_kind][0] <= day <= reader.days[problem.table_kind][1]) %}
         {{ return(true) }}
     {% endfor %}

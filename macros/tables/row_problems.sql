@@ -2,13 +2,13 @@
 
    `uses` are the expressions to try, from `table_expressions`. A problem has `places` if it is known where its rows
    are: [(day, experiment key)], either of which is none if it can be any. #}
-{% macro row_problems(run, table, uses, ranges) %}
+{% macro row_problems(plan, table, uses, ranges) %}
     {% set timing = uses | selectattr('key', 'in', ['timestamp', 'partition_date']) | list %}
     {% set others = uses | reject('in', timing) | list %}
     {% set errors = bucketwise.unguarded_problems(table, uses, ranges) %}
     {{ return(errors
-        or bucketwise.faulty_rows(run, dict(table, timestamp=none), timing, ranges)
-        or bucketwise.faulty_rows(run, table, others, ranges)) }}
+        or bucketwise.faulty_rows(plan, dict(table, timestamp=none), timing, ranges)
+        or bucketwise.faulty_rows(plan, table, others, ranges)) }}
 {% endmacro %}
 
 
@@ -19,9 +19,8 @@
     {% set suspects, counts, problems = [], [], [] %}
     {% for use in uses if relation.is_view or (bucketwise.may_fail(use.expression) and use.expression not in table.guarded) %}
         {% do suspects.append(use) %}
-        {% do counts.append('count(case when {} then {} end)'.format(
-            bucketwise.read_as('condition', table, use.only_where) if use.only_where else 'true',
-            bucketwise.column(bucketwise.guarded(table, use.expression)))) %}
+        {% do counts.append('count(' ~ bucketwise.only_where(
+            table, use.only_where, bucketwise.column(bucketwise.guarded(table, use.expression))) ~ ')') %}
     {% endfor %}
     {% set rows = ' from ' ~ table.relation ~ ' where ' ~ bucketwise.table_filter(table, ranges) %}
     {% set purpose = "trying the rows of '" ~ table.name ~ "' for "
@@ -68,11 +67,11 @@
 
 
 {# One scan for all of them. A row that `where` leaves out can only be at fault in `where` itself. #}
-{% macro faulty_rows(run, table, uses, ranges) %}
+{% macro faulty_rows(plan, table, uses, ranges) %}
     {% set faults, problems = bucketwise.row_faults(table, uses), [] %}
     {% set sql %}
         select
-            {{ bucketwise.table_day(run, table) }} as ab_day,
+            {{ bucketwise.table_day(plan, table) }} as ab_day,
             {{ bucketwise.read_as('label', table, table.experiment) if table.experiment else "''" }} as ab_key
             {%- for fault in faults %}
                 {%- set conditions = [fault.condition] %}

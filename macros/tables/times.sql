@@ -6,24 +6,24 @@
 
 
 {# A row's time as a moment. A day becomes its first moment, or with `late` its last. Null without a time. #}
-{% macro table_moment(run, table, late=false) %}
+{% macro table_moment(plan, table, late=false) %}
     {% if not table.timestamp %}
         {{ return('cast(null as ' ~ bucketwise.type_of('integer') ~ ')') }}
     {% elif not bucketwise.is_dated(table) %}
         {{ return(bucketwise.stored_moment(table)) }}
     {% endif %}
-    {% set day = bucketwise.table_day(run, table) %}
-    {{ return(bucketwise.midnight_sql(run, day ~ ' + 1') ~ ' - 1' if late else bucketwise.midnight_sql(run, day)) }}
+    {% set day = bucketwise.table_day(plan, table) %}
+    {{ return(bucketwise.midnight_sql(plan, day ~ ' + 1') ~ ' - 1' if late else bucketwise.midnight_sql(plan, day)) }}
 {% endmacro %}
 
 
-{% macro table_day(run, table) %}
+{% macro table_day(plan, table) %}
     {% if table.kinds.get(table.timestamp) == 'date' %}
         {{ return(bucketwise.day_of_date(bucketwise.column(bucketwise.guarded(table, table.timestamp)))) }}
     {% elif table.midnights == 'utc' %}
         {{ return(bucketwise.quotient(bucketwise.stored_moment(table), bucketwise.day_length())) }}
     {% endif %}
-    {{ return(bucketwise.day_sql(run, bucketwise.table_moment(run, dict(table, midnights=none)))) }}
+    {{ return(bucketwise.day_sql(plan, bucketwise.table_moment(plan, dict(table, midnights=none)))) }}
 {% endmacro %}
 
 
@@ -80,7 +80,7 @@
 
 {# 'utc' or 'local' if all the table's times in these ranges of days are at that midnight, as in a daily summary whose
    day is a timestamp. Taken as times, they would put a unit's first day before its entry. #}
-{% macro find_midnights(run, table, ranges) %}
+{% macro find_midnights(plan, table, ranges) %}
     {% if not table.timestamp or bucketwise.is_dated(table) %}
         {{ return(none) }}
     {% endif %}
@@ -91,7 +91,7 @@
             select
                 count(*) as row_count,
                 count(case when mod(moment, {{ bucketwise.day_length() }}) = 0 then 1 end) as utc_count,
-                count(case when moment = {{ bucketwise.midnight_sql(run, bucketwise.day_sql(run, 'moment')) }} then 1 end) as local_count
+                count(case when moment = {{ bucketwise.midnight_sql(plan, bucketwise.day_sql(plan, 'moment')) }} then 1 end) as local_count
             from (
                 select {{ bucketwise.stored_moment(table) }} as moment
                 from {{ table.relation }}

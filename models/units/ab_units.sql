@@ -1,5 +1,5 @@
 {% set cells = bucketwise.own_ref('ab_cells') %}
 {% if execute %}
 {{ bucketwise.units(bucketwise.current_run(), cells) }}
-{{- bucketwise.in_order('unit_id') }}
+{{- bucketwise.current_run().unit_order }}
 {% endif %}

@@ -14,8 +14,9 @@ MIDNIGHTS += ["2026-03-02 00:00", "2026-03-02T02:00+02:00", "2026-03-02 00:00:00
 ONE_TO_FIVE = "'(select ' ~ {} ~ ' from (' ~ bucketwise.integers(1, 5) ~ '))'"
 NUMBER = "bucketwise.as_number(\"cast('{}' as \" ~ bucketwise.type_of('float') ~ ')', 'float')"
 PERCENTILE = (
-    "'(select round(quantile, 9) from (' ~ bucketwise.group_percentile("
-    "'(select 1 as arm, {} as amount from (' ~ bucketwise.integers(1, 5) ~ ')) as amounts', 'arm', {}) ~ '))'"
+    "'(select round(quantile, 9) from (' ~ bucketwise.percentiles("
+    "'(select 1 as arm, n from (' ~ bucketwise.integers(1, 5) ~ ')) as amounts', 'arm', "
+    "dict(quantile=('{}', {}))) ~ '))'"
 )
 UUID = "0a1b2c3d-4e5f-6a7b-8c9d-0e1f2a3b4c5d"
 IDS = {"": None, "  ": None, " 7 ": "7", "aB": "aB", UUID.upper(): UUID, f" {UUID.upper()}": UUID}

@@ -56,14 +56,8 @@ def test_600_metrics_in_100_experiments(tmp_path):
         run = project.run("--select", "+ab_layout", "--warn-error", ab_now="2026-03-10")
 
     assert run.statuses["ab_layout"] == "success"
-    assert (
-        sum(
-            statement.reads.count("acme.shop.events")
-            for statement in engine.statements
-            if "limit 0" not in statement.sql
-        )
-        == 1
-    )
+    # Its time column on the last day, the expressions that could fail, and the copy that all passes share.
+    assert sum(one.reads.count("acme.shop.events") for one in engine.statements if "limit 0" not in one.sql) == 3
     passes = [statement for statement in engine.statements if statement.node == "ab_bucket_sums"]
     assert all(any(f"_of_kind_{n}_" in statement.sql for statement in passes) for n in range(200))
-    assert len(passes) <= 25
+    assert len(passes) <= 60

@@ -34,6 +34,12 @@ OBSERVATIONS = [
     {"name": "long_days", "fact": "usage", "value": "minutes > 20"},
     {"name": "score", "fact": "survey", "value": "score"},
 ]
+# Enough of them for more sums than one block holds, and for passes that read most of a fact's observations.
+PRICES = [{"name": f"price_{n}", "fact": "orders", "where": f"amount > {n}"} for n in range(26)]
+PAGES = [{"name": f"page_{n}", "fact": "events", "where": f"page = 'p{n}'"} for n in range(12)]
+EXPRESSIONS |= {f"page = 'p{n}'": lambda row, n=n: row["page"] == f"p{n}" for n in range(12)}
+# DuckDB puts NaN above every number.
+EXPRESSIONS |= {f"amount > {n}": lambda row, n=n: row["amount"] is not None and not row["amount"] <= n for n in range(26)}
 BY_DATE = {"minutes", "long_days"}  # their windows must be whole days, and no timed step can follow them
 MEASURED = ["latency", "revenue", "margin", "minutes"]
 TWO_SIDED = ["views", "clicks", "latency", "orders", "revenue", "margin"]
@@ -187,7 +193,7 @@ class Draw(random.Random):
         sides = ["numerator", "denominator"][: self.choice([1, 2])]
         return {"name": name, **{side: self.term(names) for side in sides}}
 
-    def experiments(self, for_users, for_both):
+    def experiments(self, for_users, for_both, of_prices, of_pages):
         def block(name, metrics, arms="ab", **settings):
             return {
                 "name": name,
@@ -237,6 +243,11 @@ class Draw(random.Random):
                 cuped_days=self.choice([0, 3]),
                 dimensions=["country", ["platform", "category"]],
             ),
+            block("pages", of_pages, key="sellers", unit="seller", start=self.local(5), cuped_days=0),
+            *(
+                block(f"prices_{n}", of_prices[n::13], key="three_arms", start=self.local(4 + n % 2), cuped_days=0)
+                for n in range(13)
+            ),
         ]
 
 
@@ -250,6 +261,10 @@ def random_world(seed: int) -> World:
         {"name": "content", "numerator": {"sum": ["score", "orders"], "at_least": 3, "window": {"to": "1d"}}},
         {"name": "score_per_session", "numerator": {"sum": ["score"], "cap": "p90"}, "denominator": sessions},
         {"name": "minutes_and_margin", "numerator": {"sum": ["minutes", "margin"]}},
+        {"name": "regulars", "numerator": {"sum": ["views"], "at_least": 2}},
+        {"name": "big_spenders", "numerator": {"sum": ["revenue"], "threshold": 40}},
+        {"name": "sessions", "numerator": {"sum": ["views", "clicks"], "groupby": ["session"]}},
+        {"name": "first_day_clicks", "numerator": {"sum": ["clicks"], "window": {"to": "1d"}, "cap": 2}},
         *(draw.metric(f"user_{n}", timed) for n in range(19)),
     ]
     for_both = [
@@ -264,5 +279,12 @@ def random_world(seed: int) -> World:
         "ab_timezone": draw.zone,
         "ab_now": draw.origin + timedelta(days=DAYS, hours=9),
     }
-    experiments = draw.experiments(for_users, for_both)
-    return World(variables, OBSERVATIONS, for_users + for_both, experiments, draw.tables(), EXPRESSIONS)
+    of_prices = [
+        {"name": f"{price['name']}_{kind}", "numerator": {"sum": [price["name"]], **keys}}
+        for price in PRICES
+        for kind, keys in {"orders": {}, "buyers": {"threshold": 0}}.items()
+    ]
+    of_pages = [{"name": page["name"], "numerator": {"sum": [page["name"]]}} for page in PAGES]
+    experiments = draw.experiments(for_users, for_both, of_prices, of_pages)
+    metrics = for_users + for_both + of_prices + of_pages
+    return World(variables, OBSERVATIONS + PRICES + PAGES, metrics, experiments, draw.tables(), EXPRESSIONS)

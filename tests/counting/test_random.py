@@ -1,10 +1,12 @@
-"""Random definitions over dirty data give what the per-unit reference gives.
+"""Random definitions over dirty data give what the per-unit reference gives, with optimisations and without.
 
 SEEDS=0-40 pytest tests/counting/test_random.py tries more worlds than the default.
 """
 
+import json
 import math
 import os
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -19,6 +21,16 @@ from harness import Project
 
 FIRST_SEED, LAST_SEED = map(int, os.environ.get("SEEDS", "0-1").split("-"))
 KEY = ["experiment", "metric", "dimension", "dimension_value", "as_of_date", "variant"]
+DESCRIBE_PLAN = """
+{% macro describe_plan() %}
+    {% set plan = bucketwise.current_run() %}
+    {% do print(tojson({
+        'known': bucketwise.optimisations().values() | sum(start=[]),
+        'used': plan.optimisations.plan + plan.passes | sum('optimised_by', []),
+        'widths': plan.passes | map(attribute='width') | list,
+    })) %}
+{% endmacro %}
+"""
 
 
 @dataclass
@@ -109,12 +121,15 @@ def world(request):
     return random_world(request.param)
 
 
-@pytest.fixture(scope="module")
-def project(world, tmp_path_factory):
+@pytest.fixture(scope="module", params=["optimised", "plain"])
+def project(request, world, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("random"), connection_zone="Pacific/Auckland")
     project.load(**{name: pa.Table.from_pylist(rows) for name, rows in world.tables.items()})
     project.set_vars(**world.vars)
     project.define(observations=world.observations, metrics=world.metrics, experiments=world.experiments)
+    project.write("macros/describe_plan.sql", DESCRIBE_PLAN)
+    project.set_vars(ab_optimisations_off="all" if request.param == "plain" else [])
+    project.plan = json.loads(re.search("{.*}", project.dbt("run-operation", "describe_plan").log)[0])
     project.run()
     return project
 
@@ -134,6 +149,11 @@ def cells(experiments):
 @pytest.fixture(scope="module")
 def results(project):
     return by_key(project.query("select * from ab_results"))
+
+
+def test_it_reaches_every_optimisation_or_none_and_fills_a_block(project):
+    assert set(project.plan["used"]) == (set() if project.vars["ab_optimisations_off"] else set(project.plan["known"]))
+    assert max(project.plan["widths"]) == 48
 
 
 def test_totals_of_every_metric_slice_and_day(cells, results):

@@ -8,6 +8,12 @@ import pytest
 
 from benchmarks.monitor_calibration import QUANTILES, WARM_UP, scores, simulate
 
+FINDINGS = """
+{% if execute %}
+{{ bucketwise.query_sql({'stages': bucketwise.finding_stages(bucketwise.ticks()[0]), 'select': 'from findings'}) }}
+{% endif %}
+"""
+
 
 def test_the_mirror_scores_as_the_sql_does(project):
     ramp = simulate(np.random.default_rng(3), 30, 1000, slowdown=0.1)
@@ -34,13 +40,11 @@ def test_the_mirror_scores_as_the_sql_does(project):
         experiments=[experiment | {"variants": variants, "guardrails": [*QUANTILES, "revenue_per_load"]}],
     )
 
+    project.write("models/findings.sql", FINDINGS)
     for look in [0, 150]:
         now = pd.Timestamp("2026-03-02") + pd.Timedelta(hours=WARM_UP + look / 6)
-        project.build("--select", "ab_stored_ticks", ab_now=str(now))
-        compiled = (project.path / "target/compiled/bucketwise/models/monitor/ab_stored_ticks.sql").read_text()
-        findings = project.query(
-            compiled[compiled.index("with arms as") : compiled.index(",\n\nhistory as")] + " from findings"
-        )
+        project.run("--select", "findings", ab_now=str(now))
+        findings = project.table("findings")
         mirrored = {key: pair for key, pair in scores(ramp, np.array([look])).items() if not np.isnan(pair[0])}
 
         assert len(findings) == len(mirrored) > 4

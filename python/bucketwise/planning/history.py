@@ -1,6 +1,5 @@
 """The metrics' recent history, summed in the warehouse by the compiler that the daily run uses."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -34,7 +33,7 @@ class History:
         self.days: int = query["last_day"] - self.first_day + 1
         self.pre_period_days: int = query["pre_period_days"]
         self.period = f"{date_of(self.first_day)} to {date_of(query['last_day'])}"
-        self.layouts = {row["metric"]: row for row in warehouse.fetch(query["layouts"]).to_pylist()}
+        self.layouts = {row["metric"]: row for row in query["layouts"]}
         self.rows = warehouse.fetch(query["sums"])
         if not self.rows.num_rows:
             raise WarehouseError(f"No unit in '{question.population}' would have taken part from {self.period}.")
@@ -63,4 +62,4 @@ class History:
         return stats.Ratio(**sums)
 
     def _details(self, metric: str) -> dict[str, Any]:
-        return json.loads(self.layouts[metric]["details"])
+        return self.layouts[metric]["details"]

@@ -1,0 +1,52 @@
+{# The logical plan: what is to be summed, for whom and over which days. It says nothing of how.
+
+   experiments   as resolved, each with the caller's `computation_id` and `last_day`, and with its
+                 `facts`, `first_day`, `enrol_day`, `read_from_day` and `counted_until`
+   units         the kinds of unit that they randomise
+   assignments   the bound tables of those units
+   facts         the bound tables that their metrics read
+   fact_days     {fact: [[first day, last day]]} to read
+   first_day, last_day, offsets   all the days read, and the zone's offsets from UTC over them
+   slicings, patterns             how experiments are sliced; see `experiment_slicings`
+   terms         {id: term}, each once however many metrics have it; see `add_term`
+   metrics       {(unit, metric): {role: id}}; see `metric_roles` #}
+{% macro logical_plan(experiments, tables) %}
+    {% set plan = {'experiments': [], 'fact_days': {}, 'slicings': [], 'patterns': []} %}
+    {% set days = [] %}
+    {% for resolved in experiments %}
+        {% set experiment = bucketwise.with_days(resolved) %}
+        {% do plan.experiments.append(experiment) %}
+        {% do days.extend([experiment.read_from_day, experiment.enrol_day, experiment.last_day]) %}
+        {% do plan.slicings.extend(bucketwise.experiment_slicings(experiment, plan.patterns)) %}
+        {% for fact in experiment.facts %}
+            {% do plan.fact_days.setdefault(fact, []).append([experiment.read_from_day, experiment.last_day]) %}
+        {% endfor %}
+    {% endfor %}
+
+    {% set units = experiments | map(attribute='unit') | unique(true) | list %}
+    {% set first_day, last_day = days | min | default(0), days | max | default(0) %}
+    {% do plan.update(
+        units=units,
+        assignments=tables | selectattr('kind', 'eq', 'assignment') | selectattr('unit', 'in', units) | list,
+        facts=tables | selectattr('kind', 'eq', 'fact') | selectattr('name', 'in', plan.fact_days) | list,
+        first_day=first_day,
+        last_day=last_day,
+        offsets=bucketwise.midnight_offsets(first_day, last_day),
+    ) %}
+    {{ return(dict(plan, **bucketwise.needed_terms(plan.experiments))) }}
+{% endmacro %}
+
+
+{% macro with_days(experiment) %}
+    {% set last_midnight = bucketwise.midnight(experiment.last_day + 1) %}
+    {% set days = bucketwise.days_read(experiment) %}
+    {% set facts = bucketwise.tables_used([experiment]) | selectattr('kind', 'eq', 'fact') %}
+    {{ return(dict(
+        experiment,
+        facts=facts | map(attribute='name') | list,
+        first_day=bucketwise.day_of(experiment.start),
+        enrol_day=days.assignment[0],
+        read_from_day=days.fact[0],
+        counted_until=[experiment.until or last_midnight, last_midnight] | min,
+    )) }}
+{% endmacro %}

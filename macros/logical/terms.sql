@@ -1,0 +1,128 @@
+{# Returns {terms, metrics}. The first term counts every experiment's units. #}
+{% macro needed_terms(experiments) %}
+    {% set readers = {} %}
+    {% for experiment in experiments %}
+        {% for use in experiment.metrics %}
+            {% do readers.setdefault((experiment.unit, use.metric), []).append(experiment.computation_id) %}
+        {% endfor %}
+    {% endfor %}
+    {% set adjusted = experiments | selectattr('pre_period') | map(attribute='computation_id') | list %}
+
+    {% set terms, metrics = {}, {} %}
+    {% for experiment in experiments %}
+        {% do bucketwise.add_term(terms, {'aggregate': 'units'}, [experiment.computation_id]) %}
+    {% endfor %}
+    {% for (unit, name), ids in readers.items() %}
+        {% set metric = bucketwise.definitions().metrics[name] %}
+        {% set adjusted_ids = ids | select('in', adjusted) | list %}
+        {% do metrics.update({(unit, name): bucketwise.metric_roles(terms, unit, metric, ids, adjusted_ids)}) %}
+    {% endfor %}
+    {{ return({'terms': terms, 'metrics': metrics}) }}
+{% endmacro %}
+
+
+{# Adds a metric's terms, and returns the id of each by its role. A formula has none.
+
+   numerator, denominator, units    what is tested. Without a denominator it is the units
+   pre_numerator, pre_denominator   the same before the experiment, for CUPED
+   rows                             shows whether the join finds anything
+   addends                          the same for each observation in a sum of several: [[name, id]] #}
+{% macro metric_roles(terms, unit, metric, ids, adjusted_ids) %}
+    {% set sides = {} %}
+    {% for side, written in zip(['numerator', 'denominator'], bucketwise.metric_terms(metric)) %}
+        {% do sides.update({side: bucketwise.term_of(written, unit, metric)}) %}
+    {% else %}
+        {{ return({'addends': []}) }}
+    {% endfor %}
+
+    {% set units = bucketwise.add_term(terms, {'aggregate': 'units', 'closes_after': metric.closes_after}, ids) %}
+    {% set roles = {'units': units, 'denominator': units, 'addends': []} %}
+    {% for side, term in sides.items() %}
+        {% do roles.update({side: bucketwise.add_term(terms, term, ids)}) %}
+    {% endfor %}
+    {% if metric.quantile %}
+        {{ return(roles) }}
+    {% endif %}
+
+    {% do roles.update(rows=bucketwise.add_term(terms, bucketwise.sign_of_rows(sides.numerator), ids)) %}
+    {% for term in sides.values() if term.observations[1:] %}
+        {% for name in term.observations %}
+            {% set alone = bucketwise.sign_of_rows(dict(term, observations=[name])) %}
+            {% do roles.addends.append([name, bucketwise.add_term(terms, alone, ids)]) %}
+        {% endfor %}
+    {% endfor %}
+
+    {% set facts = bucketwise.definitions().facts.values() | selectattr('name', 'in', metric.facts) %}
+    {% if adjusted_ids and facts | selectattr('timestamp') | list %}
+        {% do roles.update(pre_denominator=units) %}
+        {% for side, term in sides.items() %}
+            {% set before = dict(term, is_pre_period=true, window=none) %}
+            {% do roles.update({'pre_' ~ side: bucketwise.add_term(terms, before, adjusted_ids)}) %}
+        {% endfor %}
+    {% endif %}
+    {{ return(roles) }}
+{% endmacro %}
+
+
+{# A term as written, with all else that its meaning depends on. #}
+{% macro term_of(written, unit, metric) %}
+    {% set term = dict(written, unit=unit, closes_after=metric.closes_after) %}
+    {% set implied = 'quantile' if metric.quantile else 'key_count' if term.threshold else 'sum' %}
+    {% set names = term.pop('sum') %}
+    {% set observations = bucketwise.definitions().observations %}
+    {% set valued = [] %}
+    {% for name in names if observations[name].value is not none %}
+        {% do valued.append(name) %}
+    {% endfor %}
+    {{ return(dict(term, aggregate=term.aggregate or implied, observations=names, valued=valued,
+        q=metric.quantile and metric.quantile.q)) }}
+{% endmacro %}
+
+
+{# The term that counts the rows of another. #}
+{% macro row_count(term) %}
+    {{ return(dict(term, aggregate='sum', valued=[], threshold=none, cap=none)) }}
+{% endmacro %}
+
+
+{# A term that is zero if this one has no rows. One that counts keys with a row is so already. #}
+{% macro sign_of_rows(term) %}
+    {% set is_presence = bucketwise.crossing_row(term) == 1 %}
+    {{ return(term if is_presence else dict(bucketwise.row_count(term), beside_cap=term.cap)) }}
+{% endmacro %}
+
+
+{# Adds a term for these experiments to read, and returns its id. Besides its keys in the YAML:
+
+   aggregate       the file in macros/aggregates that says how rows make a value
+   observations    what it reads, of which the `valued` add their value and the others 1
+   unit            whose rows they are
+   closes_after    how long after its entry a unit joins the metric
+   is_pre_period   it is over CUPED's days, before the experiment
+   id, facts, readers   are added here; readers are the ids of the computations that need it #}
+{% macro add_term(terms, term, readers) %}
+    {% set id = bucketwise.term_id(term) %}
+    {% if id not in terms %}
+        {% set full = dict({'observations': [], 'groupby': [], 'closes_after': 0}, **term) %}
+        {% set facts = bucketwise.term_facts({'sum': full.observations, 'after': full.after}) %}
+        {% do terms.update({id: dict(full, id=id, facts=facts, readers=set([]))}) %}
+    {% endif %}
+    {% do terms[id].readers.update(readers) %}
+    {{ return(id) }}
+{% endmacro %}
+
+
+{# A hash of what a term means. Names, unset keys and the rest of the run play no part in it. #}
+{% macro term_id(term) %}
+    {% set observations = bucketwise.definitions().observations %}
+    {% set meaning = dict(term.items() | selectattr(1) | rejectattr(0, 'in', ['valued', 'beside_cap'])) %}
+    {% for key, names in [('observations', term.observations), ('after', [term.after] | select)] %}
+        {% set read = [] %}
+        {% for name in names %}
+            {% set value = observations[name].value if key == 'observations' and name in term.valued else none %}
+            {% do read.append(tojson([observations[name].fact, observations[name].where, value])) %}
+        {% endfor %}
+        {% do meaning.update({key: read | sort(case_sensitive=true)}) %}
+    {% endfor %}
+    {{ return(local_md5(tojson(meaning, sort_keys=true))[:16]) }}
+{% endmacro %}

@@ -1,0 +1,65 @@
+{# Rewrites that make the SQL faster and change no result. Each is the macro of its name, in a file
+   of its own here. docs/speed.md has what each is worth.
+
+   plan         NAME(plan) changes the physical plan before terms are packed
+   strategies   ways to read rows, of which a term gets the first that suits it. NAME_lane(plan, term)
+                is none if it does not, and terms with different lanes get different passes.
+                NAME(plan, pass) then rewrites those passes
+   pass         NAME(plan, pass) rewrites any pass that it can help #}
+{% macro optimisations() %}
+    {{ return({
+        'plan': ['integer_ids', 'ordered_units', 'paired_slicings', 'packing_by_readers'],
+        'strategies': ['merged_pre_periods', 'nth_rows', 'merged_stretches', 'daily_keys'],
+        'pass': [
+            'first_sightings', 'reachable_units', 'direct_sums', 'lone_days', 'closed_windows',
+            'unfiltered_rows', 'sparse_joins', 'ordered_rows', 'single_roll_up', 'ordered_figures',
+        ],
+    }) }}
+{% endmacro %}
+
+
+{# The same, less those that the var `ab_optimisations_off` lists. It is for tests and benchmarks. #}
+{% macro optimisations_in_use() %}
+    {% set off, in_use = var('ab_optimisations_off', []), {} %}
+    {% for kind, names in bucketwise.optimisations().items() %}
+        {% do in_use.update({kind: [] if off == 'all' else names | reject('in', off) | list}) %}
+    {% endfor %}
+    {{ return(in_use) }}
+{% endmacro %}
+
+
+{% macro optimise_plan(plan) %}
+    {% for name in plan.optimisations.plan %}
+        {% do bucketwise[name](plan) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# (strategy, lane). All of them merge a unit's rows, so none suits a term that needs each row's time. #}
+{% macro strategy_for(plan, term) %}
+    {% set needs_each_row = term.after or bucketwise.untimed_facts(plan, term.facts)
+        or (term.closes_after and not term.is_pre_period) %}
+    {% for name in plan.optimisations.strategies if not needs_each_row %}
+        {% set lane = bucketwise[name ~ '_lane'](plan, term) %}
+        {% if lane is not none %}
+            {{ return((name, lane)) }}
+        {% endif %}
+    {% endfor %}
+    {{ return((none, none)) }}
+{% endmacro %}
+
+
+{# The pass notes in `optimised_by` which of them changed it: each returns true if it did. #}
+{% macro optimise_pass(plan, pass) %}
+    {% do pass.update(optimised_by=[]) %}
+    {% for name in [pass.strategy] | select | list + plan.optimisations.pass if bucketwise[name](plan, pass) is true %}
+        {% do pass.optimised_by.append(name) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# Adds a step to a pass, just before its rows meet their members. #}
+{% macro before_join(pass, step) %}
+    {% do pass.steps.insert(pass.steps.index('join_members'), step) %}
+    {{ return(true) }}
+{% endmacro %}

@@ -1,0 +1,115 @@
+{# A pass is one query. It serves every experiment that reads its terms, and fills one block.
+   This is the plain one, which is right for any terms. Optimisations then rewrite it.
+
+   steps         macros that each add stages to the query, in order; see `pass_stages`
+   readers       the computations that it serves
+   unit, facts, groupby, closes_after, is_pre_period, is_windowed   as its terms have them
+   slicings      those that split its rows, if it is the second pass of its block
+   groups        the columns that say which slices a row is summed into
+   key_columns   the columns of `groupby`
+   width         how many of the block's columns it fills
+   inputs        {name, sql, combine, is_count}: taken from each row before it meets any unit
+   partials      {name, sql, combine, window, anchor, within}: made of those for each unit
+   sums          {name, term, partials, inputs, finish, is_additive, total, stored}: one for each
+                 term. `total` is its SQL for a bucket, and `stored` that for the stored row
+   row_filters, join_conditions, member_columns   more SQL for those places
+   frames        SQL for a partial up to a day, and up to the day before
+   scopes        a select that says which segments share a percentile cap
+   roll_up_weight, row_order   SQL that changes no result
+
+   `physical_plan` adds its `block`, `strategy` and `lane`, and to a second pass the `whole` one. #}
+{% macro plain_pass(plan, terms, slicings) %}
+    {% set first = terms[0] %}
+    {% set pass = {
+        'readers': set([]).union(*terms | map(attribute='readers')) | sort,
+        'unit': first.unit,
+        'facts': first.facts,
+        'groupby': first.groupby,
+        'closes_after': first.closes_after,
+        'is_pre_period': first.is_pre_period | default(false),
+        'is_windowed': first.window | default(none) is not none,
+        'slicings': slicings,
+        'groups': ['segment', 'row_slice'] if slicings else ['segment'],
+        'key_columns': [],
+        'width': terms | sum('how.width'),
+        'inputs': {},
+        'partials': {},
+        'sums': [],
+        'row_filters': {},
+        'join_conditions': [],
+        'member_columns': [],
+        'frames': bucketwise.running_frames(),
+        'scopes': 'select distinct segment, computation_id as scope, facet = 0 as is_whole from ' ~ plan.relations.segments,
+        'roll_up_weight': '',
+        'row_order': '',
+    } %}
+    {% for key in pass.groupby %}
+        {% do pass.key_columns.append('key_' ~ loop.index0) %}
+    {% endfor %}
+    {% for term in terms %}
+        {% do pass.sums.append(bucketwise.add_sum(pass, term, 'sum_' ~ loop.index0)) %}
+    {% endfor %}
+    {% do pass.row_filters.update(matches=bucketwise.matches_any(terms)) %}
+
+    {% set capping = ['cap_changes'] if terms | selectattr('cap') | list else [] %}
+    {% set per_unit = ['read_rows', 'join_members', 'find_changes'] + capping + ['sum_buckets', 'roll_up'] %}
+    {{ return(dict(pass, steps=first.how.steps or per_unit)) }}
+{% endmacro %}
+
+
+{# Adds what a term needs to the inputs and partials of a pass, where they are not there already. #}
+{% macro add_sum(pass, term, name) %}
+    {% set count_columns = [] %}
+    {% for observation in term.observations %}
+        {% do count_columns.append(bucketwise.column_name(observation, 'rows')) %}
+    {% endfor %}
+    {% set anchor = term.after and bucketwise.add_input(pass, bucketwise.column_name(term.after, 'rows'), 'sum', true) %}
+
+    {% set partials, inputs = {}, {} %}
+    {% for role, (sql, combine) in term.how.partials.items() %}
+        {% set input = bucketwise.add_input(pass, sql, combine, combine == 'sum' and sql in count_columns) %}
+        {% set partial = pass.partials.setdefault([input.name, term.window, term.after, term.within] | string, {
+            'name': 'partial_' ~ pass.partials | length, 'sql': input.name, 'combine': combine,
+            'window': term.window, 'anchor': anchor and anchor.name, 'within': term.within,
+        }) %}
+        {% do partials.update({role: partial}) %}
+        {% do inputs.update({role: input}) %}
+    {% endfor %}
+    {% do inputs.update(anchor=anchor) if anchor %}
+    {{ return({
+        'name': name, 'term': term, 'partials': partials, 'inputs': inputs,
+        'finish': term.how.finish, 'is_additive': term.how.is_additive, 'total': 'sum(' ~ name ~ ')', 'stored': name,
+    }) }}
+{% endmacro %}
+
+
+{% macro add_input(pass, sql, combine, is_count) %}
+    {% set name = sql ~ '_' ~ combine if sql.isidentifier() else 'input_' ~ pass.inputs | length %}
+    {{ return(pass.inputs.setdefault((sql, combine), {'name': name, 'sql': sql, 'combine': combine, 'is_count': is_count})) }}
+{% endmacro %}
+
+
+{# SQL for whether a row is one of these terms' observations. #}
+{% macro matches_any(terms) %}
+    {% set tests = [] %}
+    {% for name in bucketwise.observations_of(terms) %}
+        {% do tests.append(bucketwise.column_name(name, 'rows') ~ ' is not null') %}
+    {% endfor %}
+    {{ return('(' ~ tests | join(' or ') ~ ')') }}
+{% endmacro %}
+
+
+{% macro observations_of(terms) %}
+    {% set anchors = terms | map(attribute='after') | select | list %}
+    {{ return((terms | sum('observations', []) + anchors) | unique(true) | list) }}
+{% endmacro %}
+
+
+{# The stages of a pass. The last is `figures`: each sum's daily change, by series and bucket. #}
+{% macro pass_stages(plan, pass) %}
+    {% set stages = [] %}
+    {% for step in pass.steps %}
+        {% do bucketwise[step](plan, pass, stages) %}
+    {% endfor %}
+    {{ return(stages) }}
+{% endmacro %}
