@@ -48,15 +48,21 @@
     {% do project.update(bucketwise.resolve_experiments(declared, project)) %}
 
     {% set rebuild = declared.experiments if 'all' in vars.ab_rebuild | map('lower') else vars.ab_rebuild %}
-    {% for name in rebuild if name not in declared.experiments %}
-        {% do bucketwise.refuse_unknown(at, 'experiment in `ab_rebuild`', name, declared.experiments) %}
+    {% for var_name, names in [('ab_rebuild', rebuild), ('ab_only', vars.ab_only)] %}
+        {% for name in names | reject('in', declared.experiments) %}
+            {% do bucketwise.refuse_unknown(at, 'experiment in `' ~ var_name ~ '`', name, declared.experiments) %}
+        {% endfor %}
     {% endfor %}
+    {# An `ab_only` that cannot be read selects nothing, rather than everything. #}
+    {% set only = vars.ab_only | select('in', declared.experiments) | list
+        if vars.ab_only or 'ab_only' in faulty_vars else none %}
 
     {% for section in ['facts', 'observations', 'metrics'] %}
         {% do project.update({section: dict(project[section].items() | selectattr(1))}) %}
     {% endfor %}
     {% do project.update(
         assignments=project.assignments | select | list,
+        only=only,
         rebuild=rebuild | select('in', project.experiments) | list
     ) %}
     {{ return(project) }}

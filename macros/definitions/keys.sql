@@ -16,6 +16,7 @@ vars:
   ab_holdout: {type: share, default: 0.05, min: 0, below: 1}
   ab_now: {type: time}
   ab_rebuild: {type: name, list: true}
+  ab_only: {type: name, list: true}
 assignment:
   <<: &table
     model: {type: name}
@@ -90,6 +91,7 @@ experiment:
   secondary: {type: name, list: true}
   metric_sets: {type: name, list: true}
   assign: {type: assign}
+  revision: {type: integer, min: 1}
 variant:
   name: {type: name, required: true, shorthand: true}
   weight: {type: number, above: 0}

@@ -12,7 +12,7 @@ CASES = [
     ("start: 2 March 2026, end: '2026-03-16 00:00', key: ranking, stopped: null, secondary: []", "", NEITHER),
     ("primary: [net, subject], guardrails: [{metric: median_order}], dimensions: [[category], Platform]", "", NEITHER),
     ("variants: [{name: control, weight: 50}, {name: ranked, weight: 50.0}]", "", NEITHER),
-    ("description: Words, monitor: true, assign: {seed: 3}", "", NEITHER),
+    ("description: Words, monitor: true, assign: {seed: 3}, revision: 2", "", NEITHER),
     ("", "metric: {description: Words, sets: other}, term: {sum: [searches]}", NEITHER),
     ("", "fact: {dimensions: [category, device], units: {user: user_id}}", NEITHER),
     ("", "ab_now: 2026-05-01, ab_late_days: 9, ab_holdout: 0, others: [{name: other}]", NEITHER),

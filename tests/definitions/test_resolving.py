@@ -26,6 +26,8 @@ CASES = {
         "holdout": 0.05,
         "now": moment("2026-04-01"),
         "rebuild": [],
+        "only": None,
+        f"{RANKING}.revision": None,
         "facts.events.relation": '"warehouse"."raw"."events"',
         "facts.events.node_id": "source.shop.raw.events",
         TERM: NO_TERM,
@@ -44,6 +46,9 @@ CASES = {
     "ab_late_days: '0', ab_holdout: 10%, ab_rebuild: ALL": {"late_days": 0, "holdout": 0.1, "rebuild": ["ranking"]},
     "ab_rebuild: ranking": {"rebuild": ["ranking"]},
     "ab_rebuild: ''": {"rebuild": []},
+    "ab_only: ranking": {"only": ["ranking"]},
+    "ab_only: []": {"only": None},
+    "experiment: {revision: 2}": {f"{RANKING}.revision": 2},
     "observation: {value: 2}": {"observations.searches.value": "2"},
     "fact: {units: {user: \"replace(id, 'random(', '')\"}}": {"facts.events.units.user": "replace(id, 'random(', '')"},
     "metric: {direction: Decrease}": {f"{METRIC}.direction": "decrease"},
@@ -154,3 +159,10 @@ def test_nothing_defined_is_no_problem(shop):
     sections = ["problems", "assignments", "facts", "observations", "metrics", "experiments", "rebuild"]
     assert not any(result[section] for section in sections)
     assert result["now"] > moment("2026-01-01")
+
+
+def test_a_faulty_ab_only_keeps_just_the_known_names(shop):
+    written = ["[ranking, gone]", "gone", "{ranking: true}"]
+    results = shop.resolve([changed(f"ab_only: {names}") for names in written])
+    assert [result["only"] for result in results] == [["ranking"], [], []]
+    assert [len(result["problems"]) for result in results] == [1, 1, 1]

@@ -66,6 +66,7 @@
         'slicings': slicings,
         'guardrails': guardrails,
         'can_be_watched': can_be_watched,
+        'revision': entry.revision,
         'alpha': entry.alpha,
         'power': entry.power,
         'cuped_days': entry.cuped_days,

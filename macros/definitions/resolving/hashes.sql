@@ -3,7 +3,7 @@
 {% macro settings_hash(declaration, experiment) %}
     {% set entry = declaration.entry %}
     {% set settings = {'key': experiment.key, 'variants': bucketwise.hashed_variants(experiment)} %}
-    {% for key in declaration.own_keys | reject('in', ['name', 'description', 'monitor', 'assign', 'key', 'variants'])
+    {% for key in declaration.own_keys | reject('in', ['name', 'description', 'monitor', 'assign', 'revision', 'key', 'variants'])
         if entry[key] != [] or key == 'dimensions' %}
         {% set value = entry[key] %}
         {% do settings.update({key: value.written if value is mapping
