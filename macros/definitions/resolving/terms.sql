@@ -92,3 +92,13 @@
     {% set size, letter = (1440, 'd') if minutes % 1440 == 0 else (60, 'h') if minutes % 60 == 0 else (1, 'm') %}
     {{ return('{:g}{}'.format(minutes / size, letter)) }}
 {% endmacro %}
+
+
+{# A metric's terms. A quantile reads its rows as a term would. #}
+{% macro metric_terms(metric) %}
+    {% if metric.quantile %}
+        {{ return([{'sum': [metric.quantile.of], 'window': metric.quantile.window,
+            'groupby': [], 'threshold': none, 'after': none, 'within': none, 'cap': none}]) }}
+    {% endif %}
+    {{ return([metric.numerator, metric.denominator] | select | list) }}
+{% endmacro %}
