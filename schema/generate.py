@@ -51,13 +51,19 @@ def entry_schema(specs: dict, kinds: dict) -> dict:
     properties = {key: value_schema(spec, kinds) for key, spec in specs.items()}
     required = [key for key, spec in specs.items() if spec.get("required")]
     entry = {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+    if aggregates := [key for key, spec in specs.items() if spec.get("aggregate")]:
+        entry["oneOf"] = [{"required": [key]} for key in aggregates]
     shorthands = [properties[key] for key, spec in specs.items() if spec.get("shorthand")]
     return {"anyOf": [entry, *shorthands]} if shorthands else entry
 
 
-def build_schema() -> dict:
+def read_kinds() -> dict:
+    """The table of keys, by kind of entry."""
+    return yaml.safe_load(KEYS.read_text().split("{% set table %}")[1].split("{% endset %}")[0])
+
+
+def build_schema(kinds: dict) -> dict:
     """One schema for dbt_project.yml and for properties files. It leaves dbt's own keys alone."""
-    kinds = yaml.safe_load(KEYS.read_text().split("{% set table %}")[1].split("{% endset %}")[0])
     definitions = {kind: entry_schema(specs, kinds) for kind, specs in kinds.items()}
     del definitions["vars"]["additionalProperties"]
     lists = {f"{kind}s": {"type": kind, "list": True} for kind in ["observation", "metric", "experiment"]}
@@ -74,4 +80,4 @@ def build_schema() -> dict:
 
 
 if __name__ == "__main__":
-    SCHEMA.write_text(json.dumps(build_schema(), indent=1) + "\n")
+    SCHEMA.write_text(json.dumps(build_schema(read_kinds()), indent=1) + "\n")

@@ -15,7 +15,8 @@
     {% set stages = bucketwise.stages_of(experiment) %}
     {% set id = bucketwise.id_as_text(bucketwise.column(unit_id)) %}
     {% set is_employee = 'coalesce(' ~ bucketwise.as_condition(employee, none) ~ ', false)' if employee else 'false' %}
-    {# The warehouse's clock unless ab_now is set, so that a view stops assigning when the experiment ends. #}
+    {# The warehouse's clock unless ab_now is set, so that a view stops assigning when the
+       experiment ends. #}
     {% set moment = bucketwise.definitions().now if var('ab_now', none) and not at
         else bucketwise.moment_of_timestamp(bucketwise.column(at) if at else 'current_timestamp') %}
     {% set sql -%}
@@ -42,8 +43,8 @@ end
 {% endmacro %}
 
 
-{# `moment`, as a bound on `at`. A date stands for its first moment in ab_timezone, but the warehouse reads it as
-   midnight in UTC. Its type is not known here, so it is told by its text. #}
+{# `moment`, as a bound on `at`. A date stands for its first moment in ab_timezone, but the
+   warehouse reads it as midnight in UTC. Its type is not known here, so it is told by its text. #}
 {% macro bound_for(at, moment) -%}
     {%- if at and bucketwise.definitions().timezone != 'UTC' -%}
     case when length(cast({{ bucketwise.column(at) }} as {{ bucketwise.type_of('text') }})) = 10
@@ -54,7 +55,8 @@ end
 {%- endmacro %}
 
 
-{# Whether the unit falls in the experiment's slots and outside the holdout. `id` is SQL for its id as text. #}
+{# Whether the unit falls in the experiment's slots and outside the holdout. `id` is SQL for its id
+   as text. #}
 {% macro is_in_traffic(experiment, id) -%}
     {%- set first, end = experiment.assign.slots -%}
     mod({{ bucketwise.hash32(bucketwise.text('layer:' ~ experiment.assign.layer ~ ':') ~ ' || ' ~ id) }}, 100) between {{ first }} and {{ end - 1 }}

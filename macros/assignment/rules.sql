@@ -1,4 +1,5 @@
-{# What `bucketwise export` writes: all that bucketwise.Assigner needs, with the shares already made integers. #}
+{# What `bucketwise export` writes: all that bucketwise.Assigner needs, with the shares already
+   made integers. #}
 {% macro assignment_rules() %}
     {% do bucketwise.require_sound_rules() %}
     {% set experiments = {} %}
@@ -21,7 +22,8 @@
 {% endmacro %}
 
 
-{# The experiments that each name stands for, in order of start. A key stands for all the stages of its ramp. #}
+{# The experiments that each name stands for, in order of start. A key stands for all the stages of
+   its ramp. #}
 {% macro assigned_stages() %}
     {% set experiments = bucketwise.definitions().experiments.values() | selectattr('assign') | sort(attribute='start') %}
     {% set stages = dict(experiments | groupby('key', case_sensitive=true)) %}
@@ -32,8 +34,9 @@
 {% endmacro %}
 
 
-{# Raises the problems if one may change who gets what in the experiments or ramps of this name, or without a name in
-   any. Metrics and tables play no part in that, so their mistakes do not stop assignment. #}
+{# Raises the problems if one may change who gets what in the experiments or ramps of this name, or
+   without a name in any. Metrics and tables play no part in that, so their mistakes do not stop
+   assignment. #}
 {% macro require_sound_rules(name=none) %}
     {% set definitions = bucketwise.definitions() %}
     {% set doubts = definitions.faulty_vars | select('in', ['vars', 'ab_timezone', 'ab_now', 'ab_holdout']) | list %}
@@ -51,8 +54,8 @@
 {% endmacro %}
 
 
-{# Each variant in turn takes its share of the units that the earlier ones left, by a hash of its own.
-   So when a ramp shrinks control, no unit moves from one of the other variants to another. #}
+{# Each variant in turn takes its share of the units that the earlier ones left, by a hash of its
+   own. So when a ramp shrinks control, no unit moves from one of the other variants to another. #}
 {% macro variant_draws(experiment) %}
     {% set draws = [] %}
     {% for variant in experiment.variants %}

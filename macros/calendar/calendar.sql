@@ -1,6 +1,7 @@
 {# A moment is microseconds since the epoch. A day is days since 1970-01-01, in ab_timezone. #}
 
-{# The zone that ab_timezone names, in any letter case; UTC if it names none, which definitions() reports. #}
+{# The zone that ab_timezone names, in any letter case; UTC if it names none, which definitions()
+   reports. #}
 {% macro local_zone() %}
     {% set name = var('ab_timezone', 'UTC') | string | trim %}
     {% set zones = bucketwise.cache().setdefault('zones', {'UTC': modules.pytz.utc}) %}
@@ -12,8 +13,9 @@
 {% endmacro %}
 
 
-{# The moments at which local clocks show this time (microseconds since 1970-01-01 on the clock face), in order.
-   There are two if a clock change repeats it. If one skips it, both readings miss, one on either side. #}
+{# The moments at which local clocks show this time (microseconds since 1970-01-01 on the clock
+   face), in order. There are two if a clock change repeats it. If one skips it, both readings
+   miss, one on either side. #}
 {% macro clock_readings(clock) %}
     {% set zone = bucketwise.local_zone() %}
     {% if zone.zone == 'UTC' %}
@@ -39,6 +41,12 @@
     {% set epoch = modules.datetime.datetime(1970, 1, 1, tzinfo=modules.pytz.utc) %}
     {% set time = (epoch + modules.datetime.timedelta(microseconds=moment)).astimezone(bucketwise.local_zone()) %}
     {{ return(time.toordinal() - epoch.toordinal()) }}
+{% endmacro %}
+
+
+{% macro days_in_month(year, month) %}
+    {% set date = modules.datetime.date %}
+    {{ return((date(year + month // 12, month % 12 + 1, 1) - date(year, month, 1)).days) }}
 {% endmacro %}
 
 

@@ -1,4 +1,5 @@
-{# A dict that lives for one dbt invocation. `graph` is the one object that all nodes share, once parsing is over. #}
+{# A dict that lives for one dbt invocation. `graph` is the one object that all nodes share, once
+   parsing is over. #}
 {% macro cache() %}
     {% if not execute %}
         {{ return({}) }}

@@ -1,6 +1,7 @@
-{# The vars and the YAML as plain data, with every default filled in, worked out once per invocation.
-   It never raises: what is wrong is listed under `problems`, and left out. An experiment that uses it is `blocked_by`
-   it, and one whose own block cannot be read is among the `broken_experiments`. #}
+{# The vars and the YAML as plain data, with every default filled in, worked out once per
+   invocation. It never raises: what is wrong is listed under `problems`, and left out. An
+   experiment that uses it is `blocked_by` it, and one whose own block cannot be read is among the
+   `broken_experiments`. #}
 {% macro definitions() %}
     {% set cache = bucketwise.cache() %}
     {% if 'kinds' not in cache %}
@@ -19,17 +20,19 @@
 {% endmacro %}
 
 
-{# While resolving, a name that maps to none is declared but broken: what uses it gets no further problem. #}
+{# While resolving, a name that maps to none is declared but broken: what uses it gets no further
+   problem. #}
 {% macro resolve_definitions(written, kinds) %}
     {% set at = {'file': 'dbt_project.yml', 'subject': 'vars', 'problems': [], 'kinds': kinds} %}
-    {% do bucketwise.check_var_names(at) %}
-    {% set faulty_vars = ['vars'] if at.problems else [] %}
-    {% set vars = {} %}
+    {% set vars, places = {}, {'vars': bucketwise.part_of(at)} %}
+    {% do bucketwise.check_var_names(places.vars) %}
     {% for name in kinds.vars.specs %}
-        {% set before = at.problems | length %}
-        {% do vars.update({name: bucketwise.read_entry(at, 'vars', {name: written.get(name)})[name]}) %}
-        {% do faulty_vars.append(name) if at.problems | length > before %}
+        {% set here = places.setdefault(name, bucketwise.part_of(at)) %}
+        {% set entry = bucketwise.read_entry(here, {'type': 'vars'}, {name: written.get(name)}) %}
+        {% do vars.update({name: entry[name]}) %}
     {% endfor %}
+    {% set faulty_vars = places.items() | selectattr('1.problems') | map('first') | list %}
+    {% do vars.update(ab_defaults=vars.ab_defaults or kinds.defaults.defaults) %}
     {% set project = {
         'problems': at.problems,
         'faulty_vars': faulty_vars,
@@ -37,7 +40,7 @@
         'late_days': vars.ab_late_days,
         'holdout': vars.ab_holdout,
         'now': vars.ab_now.moment if vars.ab_now else (run_started_at.timestamp() * 1000000) | round | int,
-        'defaults': vars.ab_defaults or kinds.defaults.defaults
+        'defaults': vars.ab_defaults
     } %}
     {% do project.update(bucketwise.resolve_tables(at, vars, written)) %}
 
@@ -79,11 +82,10 @@
                 ~ 'Move it to the top level of `vars`.') %}
         {% endfor %}
     {% endfor %}
-    {% for scope in [in_project, in_project.bucketwise, invocation_args_dict.vars] if scope is mapping %}
-        {% for name in scope if name not in known and (name | lower).startswith(('ab_', 'ab-')) %}
-            {% if bucketwise.nearest_name(name, known, likeness=0.75) %}
-                {% do bucketwise.refuse_unknown(at, 'var', name, known) %}
-            {% endif %}
+    {% for scope in [in_project, in_project.bucketwise, invocation_args_dict.vars] | select('mapping') %}
+        {% for name in scope if name not in known and (name | lower).startswith(('ab_', 'ab-'))
+            and bucketwise.nearest_name(name, known, likeness=0.75) %}
+            {% do bucketwise.refuse_unknown(at, 'var', name, known) %}
         {% endfor %}
     {% endfor %}
 {% endmacro %}

@@ -1,9 +1,11 @@
-{# Every key that users may write, by kind of entry. The editors' JSON Schema is generated from this table.
+{# Every key that users may write, by kind of entry. The editors' JSON Schema comes from here.
 
    type        another kind, or a type that a read_<type> macro understands
    list        a list of that type; one value stands for a list of one
    unique      the key that tells the list's entries apart
    shorthand   a value written in place of the whole entry is this key's
+   aggregate   a way to combine a unit's rows; a term has exactly one such key
+   hashed      false if the key changes no result, so that setting it makes nothing stale
    min, max    inclusive bounds; `above` and `below` are exclusive #}
 {% macro definition_keys() %}
 {% set table %}
@@ -42,7 +44,7 @@ defaults: &defaults
   alpha: {type: share, default: 0.05, above: 0, max: 0.5}
   power: {type: share, default: 0.8, min: 0.5, below: 1}
   cuped_days: {type: integer, default: 14, min: 0, max: 365}
-  monitor: {type: boolean, default: false}
+  monitor: {type: boolean, default: false, hashed: false}
 observation:
   name: {type: name, required: true}
   description: {type: name}
@@ -59,7 +61,7 @@ metric:
   direction: {type: keyword, default: increase, among: [increase, decrease]}
   sets: {type: name, list: true}
 term:
-  sum: {type: name, list: true, required: true, shorthand: true}
+  sum: {type: name, list: true, aggregate: true, shorthand: true}
   groupby: {type: id, list: true}
   threshold: {type: number}
   at_least: {type: number}
@@ -76,8 +78,8 @@ window:
   to: {type: duration, required: true, shorthand: true, above: 0}
 experiment:
   <<: *defaults
-  name: {type: name, required: true}
-  description: {type: name}
+  name: {type: name, required: true, hashed: false}
+  description: {type: name, hashed: false}
   key: {type: name}
   unit: {type: name}
   start: {type: time, required: true}
@@ -90,8 +92,8 @@ experiment:
   guardrails: {type: guardrail, list: true, unique: metric}
   secondary: {type: name, list: true}
   metric_sets: {type: name, list: true}
-  assign: {type: assign}
-  revision: {type: integer, min: 1}
+  assign: {type: assign, hashed: false}
+  revision: {type: integer, min: 1, hashed: false}
 variant:
   name: {type: name, required: true, shorthand: true}
   weight: {type: number, above: 0}
@@ -108,17 +110,35 @@ override:
   unit_id: {type: name, required: true}
   variant: {type: name, required: true}
 {% endset %}
-    {% set kinds = {} %}
-    {% for kind, specs in fromyaml(table).items() %}
-        {% set defaults = {} %}
-        {% for key, spec in specs.items() %}
-            {% do defaults.update({key: spec.get('default', [] if 'list' in spec else none)}) %}
+    {{ return(bucketwise.index_keys(fromyaml(table))) }}
+{% endmacro %}
+
+
+{# What reading and hashing need to know of each kind.
+   `required` pairs each key that must be there with the keys that may stand in for it. #}
+{% macro index_keys(table) %}
+    {% set kinds, released = {}, bucketwise.released_keys() %}
+    {% for kind, specs in table.items() %}
+        {% set keys = specs.items() %}
+        {% set shorthand = keys | selectattr('1.shorthand') | map('first') | join %}
+        {% set aggregates = keys | selectattr('1.aggregate') | map('first') | list %}
+        {% set defaults, required = {}, [(shorthand, aggregates)] if aggregates else [] %}
+        {% for key, spec in keys %}
+            {% do defaults.update({key: spec.get('default', [] if spec.list else none)}) %}
+            {% do spec.update(reader='read_entry' if spec.type in table else 'read_' ~ spec.type) %}
+        {% endfor %}
+        {% for key in keys | selectattr('1.required') | map('first') %}
+            {% do required.append((key, [])) %}
         {% endfor %}
         {% do kinds.update({kind: {
             'specs': specs,
             'defaults': defaults,
-            'required': specs.items() | selectattr('1.required') | map('first') | list,
-            'shorthand': specs.items() | selectattr('1.shorthand') | map('first') | join
+            'required': required,
+            'shorthand': shorthand,
+            'aggregates': aggregates,
+            'later': specs | reject('in', released.get(kind, [])) | list,
+            'unhashed': keys | selectattr('1.hashed', 'false') | map('first') | list,
+            'compound': keys | selectattr('1.type', 'in', table | list + ['time']) | map('first') | list
         }}) %}
     {% endfor %}
     {{ return(kinds) }}

@@ -2,14 +2,13 @@
    It runs at parse time too, and leaves malformed entries for definitions() to report. #}
 {% macro table_relations() %}
     {% set relations = [] %}
-    {% for tables in [var('ab_assignments', []), var('ab_facts', [])] if tables is sequence %}
-        {% for table in tables if table is mapping %}
-            {% if table.model and table.model is string %}
-                {% do relations.append(builtins.ref((table.package or project_name) | string, table.model)) %}
-            {% elif bucketwise.is_source(table.source) %}
-                {% do relations.append(builtins.source(*table.source)) %}
-            {% endif %}
-        {% endfor %}
+    {% set lists = [var('ab_assignments', []), var('ab_facts', [])] | select('sequence') %}
+    {% for table in lists | map('list') | sum(start=[]) | select('mapping') %}
+        {% if table.model and table.model is string %}
+            {% do relations.append(builtins.ref((table.package or project_name) | string, table.model)) %}
+        {% elif bucketwise.is_source(table.source) %}
+            {% do relations.append(builtins.source(*table.source)) %}
+        {% endif %}
     {% endfor %}
     {{ return(relations) }}
 {% endmacro %}

@@ -204,7 +204,7 @@ def test_a_date_is_a_day_in_the_projects_zone(warehouse, zone):
     assert {id % 32 for id, variant in zip(ids, variants, strict=True) if variant} == set(range(1, 31))
 
 
-def test_a_path_or_a_date_is_refused_with_the_mend(rules):
+def test_a_path_or_a_date_is_refused_with_the_advice(rules):
     with pytest.raises(TypeError, match="from_file"):
         Assigner("rules.json")
     with pytest.raises(TypeError, match="is a datetime"):

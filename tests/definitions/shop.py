@@ -40,8 +40,8 @@ LISTS = ["observations", "metrics", "experiments"]
 
 # Each case takes the place of the exposure's definitions and of the vars, which saves parsing a project for each.
 MACROS = """
-{% macro resolve_cases(cases) %}
-    {% set kinds = bucketwise.definition_keys() %}
+{% macro resolve_cases(cases, table=none) %}
+    {% set kinds = bucketwise.index_keys(fromjson(table)) if table else bucketwise.definition_keys() %}
     {% set exposures = graph.exposures %}
     {% set holder = exposures['exposure.shop.definitions'] %}
     {% for ab, vars in fromjson(cases) %}
@@ -90,9 +90,11 @@ class Shop(Project):
         assert outcome.success, [outcome.exception, *(e.info.msg for e in events if e.info.level == "error")]
         return [json.loads(event.info.msg) for event in events if event.info.name == "PrintEvent"]
 
-    def resolve(self, cases: list[dict], zone: str = "UTC") -> list[dict]:
+    def resolve(self, cases: list[dict], zone: str = "UTC", kinds: dict | None = None) -> list[dict]:
+        """`kinds` takes the place of the table of keys."""
         pairs = [split({**case, "ab_timezone": zone}) for case in cases]
-        return self.call("resolve_cases", {"cases": json.dumps(pairs)}, ab_timezone=zone)
+        arguments = {"cases": json.dumps(pairs), "table": kinds and json.dumps(kinds)}
+        return self.call("resolve_cases", arguments, ab_timezone=zone)
 
 
 def split(case: dict) -> tuple[dict, dict]:

@@ -43,10 +43,10 @@ def test_clock_changes(shop):
     assert after["experiments"]["ranking"]["pre_period"] == fourteen_local_days
 
 
-@pytest.mark.parametrize(("zone", "mend"), [("Europe/Berln", "Did you mean 'Europe/Berlin'?"), ("+01:00", "such as")])
-def test_unknown_zone(shop, zone, mend):
+@pytest.mark.parametrize(("zone", "advice"), [("Europe/Berln", "Did you mean 'Europe/Berlin'?"), ("+01:00", "such as")])
+def test_unknown_zone(shop, zone, advice):
     (problem,) = shop.resolve([changed("")], zone)[0]["problems"]
-    assert mend in problem["message"]
+    assert advice in problem["message"]
 
 
 # In 2018 Sao Paulo skipped a midnight, and Havana skipped one and repeated another.

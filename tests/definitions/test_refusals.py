@@ -1,4 +1,4 @@
-"""Each fault gives one problem, which says what is wrong and how to mend it."""
+"""Each fault gives one problem, which says what is wrong and how to correct it."""
 
 import pytest
 
@@ -104,6 +104,7 @@ REFUSED = {
     "experiment: {start: 02/03/2026}": "ambiguous: write 2026-03-02 or 2026-02-03",
     "experiment: {start: 2/3/26}": "Write a date such as",
     "experiment: {start: '2026-02-30'}": "no such date",
+    "experiment: {start: '2025-12-32'}": "no such date",
     "experiment: {start: '2026-13-01'}": "no such date",
     "experiment: {start: March 2026}": "Write a date such as",
     "experiment: {start: '2026-03-02 25:00'}": "Write the time as",

@@ -7,7 +7,7 @@ from jsonschema import Draft7Validator
 
 from definitions.shop import changed, split
 from harness import PACKAGE
-from schema.generate import SCHEMA, build_schema
+from schema.generate import SCHEMA, build_schema, read_kinds
 
 VALIDATOR = Draft7Validator(json.loads(SCHEMA.read_text()))
 
@@ -19,7 +19,7 @@ def is_valid(changes):
 
 def test_schema_is_up_to_date():
     Draft7Validator.check_schema(VALIDATOR.schema)
-    assert VALIDATOR.schema == build_schema(), "Run: python schema/generate.py"
+    assert VALIDATOR.schema == build_schema(read_kinds()), "Run: python schema/generate.py"
 
 
 @pytest.mark.parametrize(

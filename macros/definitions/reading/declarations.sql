@@ -1,8 +1,47 @@
-{# Reads config.meta.ab of every exposure and model. Returns {observations, metrics, experiments}, each mapping
-   a name to {at, entry, holder, is_sound, own_keys}, and `unread_files`, where a problem may hide an experiment. #}
+{# Reads config.meta.ab of every exposure and model. Returns {observations, metrics, experiments},
+   each mapping a name to {at, entry, holder, is_sound, own_keys}, and `unread_files`, where a
+   problem may hide an experiment. #}
 {% macro read_declarations(at, defaults) %}
-    {% set problems = at.problems %}
-    {% set before = problems | length %}
+    {% set outline = bucketwise.part_of(at) %}
+    {% set found = bucketwise.find_entries(outline) %}
+    {% set unread_files = outline.problems | map(attribute='file') | list %}
+    {% set declared = {'observations': {}, 'metrics': {}, 'experiments': {}, 'unread_files': unread_files} %}
+
+    {% set whole = bucketwise.part_of(at, subject='the project') %}
+    {% do bucketwise.check_limits(whole, 'project', dict(zip(found, found.values() | map('length')))) %}
+    {% if whole.problems %}
+        {% do unread_files.extend(found.experiments | map(attribute='0.at.file') | unique(true)) %}
+        {{ return(declared) }}
+    {% endif %}
+
+    {% for section, kind, inherited in [
+        ('observations', 'observation', {}), ('metrics', 'metric', {}), ('experiments', 'experiment', defaults)
+    ] %}
+        {% for holder, written, position in found[section] %}
+            {% set label = "'" ~ written['name'] ~ "'" if 'name' in written else 'number ' ~ position %}
+            {% set here = bucketwise.part_of(holder['at'], subject=kind ~ ' ' ~ label) %}
+            {% set entry = bucketwise.read_entry(here, {'type': kind}, written, inherited=inherited) %}
+            {% if entry['name'] in declared[section] %}
+                {% set first = declared[section][entry.name] %}
+                {% do bucketwise.add_problem(here, 'it is also defined in ' ~ first.at.file
+                    ~ '. Names are global: rename or remove one.') %}
+                {% do first.update(is_sound=false) %}
+            {% elif entry['name'] %}
+                {% do declared[section].update({entry['name']: {
+                    'at': here, 'entry': entry, 'holder': holder, 'is_sound': not here['problems'],
+                    'own_keys': written.items() | rejectattr(1, 'in', (none, '')) | map('first') | list
+                }}) %}
+            {% else %}
+                {% do unread_files.append(here.file) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(declared) }}
+{% endmacro %}
+
+
+{# For each section, its entries as (holder, what is written, position in its list). #}
+{% macro find_entries(at) %}
     {% set found = {'observations': [], 'metrics': [], 'experiments': []} %}
     {% for holder in bucketwise.definition_holders(at) %}
         {% for section, entries in holder.ab.items() %}
@@ -11,7 +50,7 @@
             {% elif entries is mapping %}
                 {% do bucketwise.refuse_map(holder.at, section) %}
             {% else %}
-                {% for written in (entries if entries is sequence and entries is not string else [entries] | select) %}
+                {% for written in bucketwise.as_sequence(entries or []) %}
                     {% if written is mapping %}
                         {% do found[section].append((holder, written, loop.index)) %}
                     {% else %}
@@ -22,39 +61,7 @@
             {% endif %}
         {% endfor %}
     {% endfor %}
-
-    {% set unread_files = problems[before:] | map(attribute='file') | list %}
-    {% set declared = {'observations': {}, 'metrics': {}, 'experiments': {}, 'unread_files': unread_files} %}
-    {% set before = problems | length %}
-    {% do bucketwise.check_limits(dict(at, subject='the project'), 'project',
-        dict(zip(found, found.values() | map('length')))) %}
-    {% if problems | length > before %}
-        {% do unread_files.extend(found.experiments | map(attribute='0.at.file') | unique(true)) %}
-        {{ return(declared) }}
-    {% endif %}
-    {% for section, entries in found.items() %}
-        {% set kind = section[:-1] %}
-        {% set inherited = defaults if kind == 'experiment' else {} %}
-        {% for holder, written, position in entries %}
-            {% set label = "'" ~ written['name'] ~ "'" if 'name' in written else 'number ' ~ position %}
-            {% set here = dict(holder['at'], subject=kind ~ ' ' ~ label) %}
-            {% set before = problems | length %}
-            {% set entry = bucketwise.read_entry(here, kind, written, inherited=inherited) %}
-            {% if entry['name'] in declared[section] %}
-                {% do bucketwise.add_problem(here, 'it is also defined in ' ~ declared[section][entry.name].at.file
-                    ~ '. Names are global: rename or remove one.') %}
-                {% do declared[section][entry.name].update(is_sound=false) %}
-            {% elif entry['name'] %}
-                {% do declared[section].update({entry['name']: {
-                    'at': here, 'entry': entry, 'holder': holder, 'is_sound': problems | length == before,
-                    'own_keys': written.items() | rejectattr(1, 'in', (none, '')) | map('first') | list
-                }}) %}
-            {% else %}
-                {% do unread_files.append(here.file) %}
-            {% endif %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(declared) }}
+    {{ return(found) }}
 {% endmacro %}
 
 
@@ -72,13 +79,13 @@
         ) %}
         {% if meta.ab is mapping and node.resource_type in ('exposure', 'model') %}
             {% set emails = node.owner and node.owner.email or [] %}
-            {% set email = (emails if emails is string else emails | join(', ')) or none %}
+            {% set email = bucketwise.as_sequence(emails) | join(', ') or none %}
             {% do holders.append({
                 'at': here, 'ab': meta.pop('ab'), 'description': node.description or none, 'url': node.url or none,
                 'owner': node.owner and node.owner.name or email, 'owner_email': email
             }) %}
         {% endif %}
-        {% do bucketwise.check_misplaced(here, node, meta) if meta or 'ab' in node.config %}
+        {% do bucketwise.check_misplaced(here, node, meta) %}
     {% endfor %}
     {{ return(holders) }}
 {% endmacro %}
@@ -86,19 +93,19 @@
 
 {# Other tools keep things in meta too, so only what is plainly ours is refused. #}
 {% macro check_misplaced(at, node, meta) %}
-    {% set mend = ' Definitions go under `config.meta.ab` of an exposure or a model, in up to three lists.' %}
+    {% set advice = ' Definitions go under `config.meta.ab` of an exposure or a model, in up to three lists.' %}
     {% if 'ab' in node.config %}
-        {% do bucketwise.add_problem(at, '`config.ab` is not read.' ~ mend) %}
+        {% do bucketwise.add_problem(at, '`config.ab` is not read.' ~ advice) %}
     {% endif %}
-    {% for key, value in meta.items() if value %}
+    {% for key, value in meta.items() | selectattr(1) %}
         {% set inner = value if value is mapping else {key: value} %}
         {% set telltales = [] %}
         {% for section, telltale in [('observations', 'fact'), ('metrics', 'numerator'), ('experiments', 'variants')] %}
-            {% do telltales.extend(inner[section] | select('mapping') | selectattr(telltale))
-                if inner[section] is sequence %}
+            {% set entries = bucketwise.as_sequence(inner.get(section)) %}
+            {% do telltales.extend(entries | select('mapping') | selectattr(telltale)) %}
         {% endfor %}
         {% if telltales or key == 'ab' %}
-            {% do bucketwise.add_problem(at, '`meta.' ~ key ~ '` is not read as it stands.' ~ mend) %}
+            {% do bucketwise.add_problem(at, '`meta.' ~ key ~ '` is not read as it stands.' ~ advice) %}
         {% endif %}
     {% endfor %}
 {% endmacro %}

@@ -1,6 +1,8 @@
 {# Checks one entry against its kind in definition_keys(), and returns it with every key filled in.
-   A bad value is reported and replaced by the default, so that the rest of the entry is still checked. #}
-{% macro read_entry(at, kind, written, path='', inherited={}) %}
+   A bad value is reported and replaced by the default, so that the rest of the entry is still
+   checked. #}
+{% macro read_entry(at, spec, written, path='', inherited={}) %}
+    {% set kind = spec['type'] %}
     {% set table = at['kinds'][kind] %}
     {% if written is not mapping %}
         {% if not table['shorthand'] %}
@@ -16,26 +18,22 @@
         {% if not spec %}
             {% do bucketwise.refuse_key(at, kind, key, path) %}
         {% elif value not in (none, '') %}
+            {# Most values are one name, which is taken as it stands, here and in read_list:
+               calling a macro for each would slow every run. #}
             {% if 'list' in spec %}
                 {% set value = bucketwise.read_list(at, spec, value, prefix ~ key) %}
             {% elif spec['type'] != 'name' or value is not string %}
-                {% set value = bucketwise.read_value(at, spec, value, prefix ~ key) %}
+                {% set value = bucketwise[spec['reader']](at, spec, value, prefix ~ key) %}
             {% endif %}
             {% do entry.update({key: value}) if value is not none %}
         {% endif %}
     {% endfor %}
-    {% for key in table['required'] if written.get(key) in (none, '', [], {}) %}
+    {% set empty = (none, '', [], {}) %}
+    {% for key, stand_ins in table['required'] if written.get(key) in empty
+        and not written.items() | selectattr(0, 'in', stand_ins) | rejectattr(1, 'in', empty) | list %}
         {% do bucketwise.add_problem(at, '`' ~ prefix ~ key ~ '` is missing. Add it.') %}
     {% endfor %}
     {{ return(entry) }}
-{% endmacro %}
-
-
-{% macro read_value(at, spec, value, path) %}
-    {% if spec['type'] in at['kinds'] %}
-        {{ return(bucketwise.read_entry(at, spec['type'], value, path)) }}
-    {% endif %}
-    {{ return(bucketwise['read_' ~ spec['type']](at, spec, value, path)) }}
 {% endmacro %}
 
 
@@ -44,25 +42,27 @@
         {{ return(bucketwise.refuse_map(at, path)) }}
     {% endif %}
     {% set written = written if written is sequence and written is not string else [written] %}
-    {% if spec['type'] == 'name' and written | select('string') | select | list == written %}
-        {% set values = written %}
-    {% else %}
-        {% set values = [] %}
-        {% for value in written %}
-            {% set label = value[spec['unique']] if value is mapping and spec['unique'] in value else loop.index %}
-            {% set value = bucketwise.read_value(at, spec, value, path ~ '[' ~ label ~ ']') %}
-            {% do values.append(value) if value is not none %}
-        {% endfor %}
+    {% if spec['type'] == 'name' and written | length == 1 and written[0] is string and written[0] %}
+        {{ return(written) }}
     {% endif %}
-    {% set names = values | map(attribute=spec['unique']) | select | list if 'unique' in spec else values %}
-    {% if names | length > 1 and names | map('string') | unique(true) | list | length < names | length %}
-        {% for name in names %}
-            {% if names[:loop.index0].count(name) == 1 %}
-                {% do bucketwise.add_problem(at, '`' ~ path ~ "` has '" ~ name ~ "' more than once. Keep one.") %}
-            {% endif %}
-        {% endfor %}
-    {% endif %}
+    {% set values = [] %}
+    {% for value in written %}
+        {% set label = value[spec['unique']] if value is mapping and spec['unique'] in value else loop.index %}
+        {% do values.append(bucketwise[spec['reader']](at, spec, value, path ~ '[' ~ label ~ ']')) %}
+    {% endfor %}
+    {% set values = values | reject('none') | list %}
+    {% set names = values | map(attribute=spec['unique']) | select if 'unique' in spec else values %}
+    {% set names = names | map('string') | list %}
+    {% for name in names | unique(true) if names.count(name) > 1 %}
+        {% do bucketwise.add_problem(at, '`' ~ path ~ "` has '" ~ name ~ "' more than once. Keep one.") %}
+    {% endfor %}
     {{ return(values) }}
+{% endmacro %}
+
+
+{# One value stands for a list of one. #}
+{% macro as_sequence(value) %}
+    {{ return(value if value is sequence and value is not string else [value]) }}
 {% endmacro %}
 
 
@@ -79,7 +79,8 @@
         {% do parents.append('`' ~ parent ~ '`') %}
     {% endfor %}
     {% if modules.re.search("[()']", key | string) %}
-        {% do bucketwise.add_problem(at, 'YAML took `' ~ key ~ '` for a key, because of the comma before it. Put the whole value in double quotes.') %}
+        {% do bucketwise.add_problem(at, 'YAML took `' ~ key ~ '` for a key, because of the comma '
+            ~ 'before it. Put the whole value in double quotes.') %}
     {% elif parents and not bucketwise.nearest_name(key, specs, likeness=0.75) %}
         {% do bucketwise.add_problem(at,
             '`' ~ key ~ '` is misplaced. Move it inside ' ~ parents | join(' or ') ~ '.') %}

@@ -1,7 +1,7 @@
 {# Numbers may come as text: from env_var(), or because YAML does not take 1e6 for one. #}
 {% macro read_number(at, spec, value, path) %}
-    {% set number = value | float(none) if value is string or value is number and value is not boolean else none %}
-    {% if number is none or not number | abs < 1e18 %}
+    {% set number = value | float(none) %}
+    {% if value is boolean or number is none or not number | abs < 1e18 %}
         {{ return(bucketwise.refuse_value(at, path, value, 'Write a number, such as 3 or 0.25.')) }}
     {% endif %}
     {% set number = value | int(number | int) if number == number | int else number %}

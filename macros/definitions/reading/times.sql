@@ -26,30 +26,26 @@
 
 
 {% macro read_day(at, value, text, path) %}
-    {% set year_first = modules.re.fullmatch('(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)', text) %}
-    {% set numbers = year_first.groups() if year_first else bucketwise.read_spelled_date(at, value, text, path) %}
+    {% set year_first = modules.re.fullmatch(
+        '(\\d{4})(?:[-/.](\\d\\d?)[-/.](\\d\\d?)|(\\d\\d)(\\d\\d))', text
+    ) %}
+    {% set numbers = year_first.groups() | select | list if year_first
+        else bucketwise.read_spelled_date(at, value, text, path) %}
     {% if not numbers %}
         {{ return(none) }}
     {% endif %}
     {% set year, month, day = numbers | map('int') %}
-    {% if 1900 <= year < 2200 and 1 <= month <= 12 %}
-        {% set date = modules.datetime.date(year, month, 1) + modules.datetime.timedelta(day - 1) %}
-        {% if date.month == month %}
-            {{ return((date - modules.datetime.date(1970, 1, 1)).days) }}
-        {% endif %}
+    {% if 1900 <= year < 2200 and 1 <= month <= 12 and 1 <= day <= bucketwise.days_in_month(year, month) %}
+        {{ return((modules.datetime.date(year, month, day) - modules.datetime.date(1970, 1, 1)).days) }}
     {% endif %}
     {{ return(bucketwise.refuse_value(at, path, value,
         'There is no such date from 1900 to 2199. Write year-month-day.')) }}
 {% endmacro %}
 
 
-{# [year, month, day] of 20260302, 2 March 2026, Mon, Mar 2nd, 2026 or 25/03/2026. #}
+{# [year, month, day] of 2 March 2026, Mon, Mar 2nd, 2026 or 25/03/2026. #}
 {% macro read_spelled_date(at, value, text, path) %}
     {% set re = modules.re %}
-    {% set compact = re.fullmatch('(\\d{4})(\\d\\d)(\\d\\d)', text) %}
-    {% if compact %}
-        {{ return(compact.groups()) }}
-    {% endif %}
     {% set text = re.sub('^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\\d)(st|nd|rd|th)\\b|\\bof\\b', '', text) %}
     {% set pieces = re.findall('\\d+|[^-\\d\\s/.,]+', text) %}
     {% set years = re.findall('(?<!\\d)\\d{4}(?!\\d)', text) %}
@@ -83,12 +79,12 @@
         {{ return(bucketwise.refuse_value(at, path, value,
             'Write the time as 14:30 or 14:30:00, with Z or an offset such as +01:00 if need be.')) }}
     {% endif %}
-    {% set hour, minute, second, half, utc, sign, offset_hours, offset_minutes = parts.groups() %}
-    {% set hour = hour | int % 12 + (12 if half == 'pm' else 0) if half else hour | int %}
+    {% set hour, minute, second, half, utc, sign, offset_hours, offset_minutes = parts.groups('') %}
+    {% set hour = hour | int % 12 + {'am': 0, 'pm': 12}[half] if half else hour | int %}
     {% set clock = ((day * 24 + hour) * 60 + minute | int) * 60000000 + (second | float * 1000000) | round | int %}
     {% if utc or sign %}
-        {% set moment = clock - (offset_hours | int * 60 + offset_minutes | int)
-            * (-60000000 if sign == '-' else 60000000) %}
+        {% set offset = (sign ~ (offset_hours | int * 60 + offset_minutes | int)) | int %}
+        {% set moment = clock - offset * 60000000 %}
         {{ return({'moment': moment, 'written': moment ~ 'Z'}) }}
     {% endif %}
     {% set readings = bucketwise.clock_readings(clock) %}

@@ -1,4 +1,5 @@
-{# Readers of names, keywords and SQL. Like all readers, they return none after reporting a problem. #}
+{# Readers of names, keywords and SQL. Like all readers, they return none after reporting a
+   problem. #}
 
 {% macro read_name(at, spec, value, path) %}
     {% if value is boolean %}
@@ -61,7 +62,7 @@
     {% set units = {} %}
     {% for unit, id in value.items() %}
         {% set name = bucketwise.read_name(at, spec, unit, path) %}
-        {% do units.update({name: bucketwise.read_id(at, spec, id, path ~ '.' ~ unit)}) if name %}
+        {% do units.update({name: bucketwise.read_id(at, spec, id, path ~ '.' ~ unit)}) %}
     {% endfor %}
     {{ return(units) }}
 {% endmacro %}
@@ -73,5 +74,5 @@
         {{ return(bucketwise.refuse_value(at, path, value,
             'Name a dimension of a table, or give a list of them to cross.')) }}
     {% endif %}
-    {{ return(bucketwise.read_list(at, {'type': 'name'}, value, path) or none) }}
+    {{ return(bucketwise.read_list(at, {'type': 'name', 'reader': 'read_name'}, value, path) or none) }}
 {% endmacro %}

@@ -12,14 +12,15 @@
         {% do experiments.append(bucketwise.resolve_experiment(declaration, project, sets)) %}
     {% endfor %}
     {% set assigned = experiments | selectattr('is_sound') | selectattr('assign') | list %}
-    {% do bucketwise.check_layers(assigned, declared.experiments) if assigned %}
+    {% do bucketwise.check_layers(assigned, declared.experiments) %}
     {% set sound = experiments | selectattr('is_sound') | list %}
     {% set broken = experiments | rejectattr('is_sound') | list %}
 
-    {# Ramp stages share a key. Their pre-period ends before the first of them, so that no treatment is in it. #}
+    {# Ramp stages share a key. Their pre-period ends before the first of them, so that no
+       treatment is in it. #}
     {% for key, stages in sound | groupby('key', case_sensitive=true) %}
         {% set until = stages | map(attribute='enrol_from') | min %}
-        {% for stage in stages if stage.cuped_days %}
+        {% for stage in stages | selectattr('cuped_days') %}
             {% do stage.update(pre_period={'from': bucketwise.days_before(until, stage.cuped_days), 'until': until}) %}
             {% for other in broken if other.key == key and (other.enrol_from or 0) <= until %}
                 {% do stage.blocked_by.append("experiment '" ~ other.name ~ "'") %}
@@ -35,19 +36,19 @@
 {% endmacro %}
 
 
-{# It `is_sound` if its own block can be read, even though it refers to something that is gone or is past a limit. #}
+{# It `is_sound` if its own block can be read, even though it refers to something that is gone or
+   is past a limit. #}
 {% macro resolve_experiment(declaration, project, sets) %}
     {% set at, entry, holder = declaration.at, declaration.entry, declaration.holder %}
-    {% set before = at.problems | length %}
     {% set unit = bucketwise.resolve_unit(at, entry, project) %}
     {% set blocked_by = bucketwise.faulty_settings(declaration, project) + ([] if unit else ['ab_assignments']) %}
     {% set has_settings = not blocked_by %}
     {% set metrics = bucketwise.resolve_roles(at, entry, unit, project, sets, blocked_by) %}
-    {% set before_slicings = at.problems | length %}
-    {% set slicings = bucketwise.resolve_slicings(declaration, unit, metrics, project) if unit else [] %}
+    {% set slicing = bucketwise.part_of(at) %}
+    {% set slicings = bucketwise.resolve_slicings(slicing, declaration, unit, metrics, project) if unit else [] %}
     {# The monitor needs only the guardrails, so a mistake in another metric does not stop it. #}
     {% set guardrails = entry.guardrails | map(attribute='metric') | list %}
-    {% set can_be_watched = has_settings and not at.problems[before_slicings:]
+    {% set can_be_watched = has_settings and not slicing.problems
         and metrics | selectattr('role', 'eq', 'guardrail') | list | length == guardrails | length %}
     {% set experiment = {
         'name': entry.name,
@@ -61,24 +62,22 @@
         'metric_sets': entry.metric_sets,
         'pre_period': none,
         'blocked_by': blocked_by,
-        'variants': bucketwise.resolve_variants(at, entry, declaration.is_sound),
+        'variants': bucketwise.resolve_variants(entry),
         'metrics': metrics,
         'slicings': slicings,
         'guardrails': guardrails,
         'can_be_watched': can_be_watched,
         'revision': entry.revision,
+        'later_keys': bucketwise.later_keys(at.kinds, 'experiment', entry),
         'alpha': entry.alpha,
         'power': entry.power,
         'cuped_days': entry.cuped_days,
         'monitor': entry.monitor and entry.guardrails != [],
         'assign': entry.assign and bucketwise.resolve_assign(at, entry)
     } %}
-    {% if entry.monitor and 'monitor' in declaration.own_keys and not entry.guardrails %}
-        {% do bucketwise.add_problem(at,
-            'the monitor watches guardrails, and it has none. Add `guardrails`, or remove `monitor`.') %}
-    {% endif %}
+    {% do bucketwise.check_experiment(at, declaration) %}
     {% do experiment.update(bucketwise.resolve_dates(at, entry)) %}
-    {% set is_sound = declaration.is_sound and not at.problems[before:] | rejectattr('experiment') | list %}
+    {% set is_sound = declaration.is_sound and not at.problems | rejectattr('experiment') | list %}
 
     {% set last_moment = experiment.end or experiment.stopped or project.now %}
     {% do bucketwise.check_limits(at, 'experiment', {
@@ -88,7 +87,7 @@
         'days': bucketwise.day_of(last_moment - 1) - bucketwise.day_of(experiment.start) + 1 if entry.start else 0
     }) %}
 
-    {% do blocked_by.append(at.subject) if not is_sound or at.problems[before:] %}
+    {% do blocked_by.append(at.subject) if not is_sound or at.problems %}
     {{ return(dict(experiment, is_sound=is_sound,
         settings_hash=bucketwise.settings_hash(declaration, experiment) if is_sound else none)) }}
 {% endmacro %}
@@ -114,20 +113,28 @@
 {% macro faulty_settings(declaration, project) %}
     {% set used = ['vars', 'ab_timezone', 'ab_late_days', 'ab_now', 'ab_defaults'] %}
     {% set names = project.faulty_vars | select('in', used) | list %}
-    {% set dimensions = project.defaults.dimensions | sum(start=[]) if 'dimensions' not in declaration.own_keys else [] %}
-    {{ return(names + ['ab_defaults'] if dimensions | map('lower') | reject('in', project.dimensions) | list else names) }}
+    {% set unknown = project.defaults.dimensions | sum(start=[]) | map('lower')
+        | reject('in', project.dimensions) | list %}
+    {{ return(names + ['ab_defaults'] if unknown and 'dimensions' not in declaration.own_keys else names) }}
 {% endmacro %}
 
 
-{% macro resolve_variants(at, entry, is_sound) %}
+{% macro check_experiment(at, declaration) %}
+    {% set entry = declaration.entry %}
+    {% set weights = entry.variants | selectattr('weight') | list %}
+    {% do bucketwise.check_rules(at, [
+        (entry.variants | length == 1,
+            'it has one variant. List two or more, control first, as in [control, treatment].'),
+        (declaration.is_sound and 0 < weights | length < entry.variants | length,
+            'only some variants have a `weight`. Give one to each, or to none for an equal split.'),
+        (entry.monitor and 'monitor' in declaration.own_keys and not entry.guardrails,
+            'the monitor watches guardrails, and it has none. Add `guardrails`, or remove `monitor`.')
+    ]) %}
+{% endmacro %}
+
+
+{% macro resolve_variants(entry) %}
     {% set weights = entry.variants | map(attribute='weight') | select | list %}
-    {% if entry.variants | length == 1 %}
-        {% do bucketwise.add_problem(at,
-            'it has one variant. List two or more, control first, as in [control, treatment].') %}
-    {% elif is_sound and 0 < weights | length < entry.variants | length %}
-        {% do bucketwise.add_problem(at,
-            'only some variants have a `weight`. Give one to each, or to none for an equal split.') %}
-    {% endif %}
     {% set variants = [] %}
     {% for variant in entry.variants %}
         {% set weight = (variant.weight or 1) / (weights | sum or loop.length) %}
@@ -142,12 +149,16 @@
     {% for key in ['start', 'end', 'stopped', 'enrol_from', 'enrol_until'] %}
         {% do dates.update({key: entry[key] and entry[key]['moment']}) %}
     {% endfor %}
-    {% for earlier, later, may_coincide in [
-        ('start', 'end', false), ('start', 'stopped', false), ('stopped', 'end', true), ('enrol_from', 'start', true),
-        ('enrol_from' if entry.enrol_from else 'start', 'enrol_until', false)
-    ] if entry[earlier] and entry[later] and dates[earlier] >= dates[later] + may_coincide %}
+    {# The least gap is 0 where the two may coincide. #}
+    {% for earlier, later, least_gap, fault in [
+        ('start', 'end', 1, 'not after'),
+        ('start', 'stopped', 1, 'not after'),
+        ('stopped', 'end', 0, 'before'),
+        ('enrol_from', 'start', 0, 'before'),
+        ('enrol_from' if entry.enrol_from else 'start', 'enrol_until', 1, 'not after')
+    ] if entry[earlier] and entry[later] and dates[later] - dates[earlier] < least_gap %}
         {% do bucketwise.add_problem(at, '`{}` ({} UTC) is {} `{}` ({} UTC). Correct one of them.'.format(
-            later, bucketwise.iso_time(dates[later])[:16], 'before' if may_coincide else 'not after',
+            later, bucketwise.iso_time(dates[later])[:16], fault,
             earlier, bucketwise.iso_time(dates[earlier])[:16]
         )) %}
     {% endfor %}

@@ -1,4 +1,5 @@
-{% macro resolve_formula(at, entry, declared, metrics) %}
+{% macro resolve_formula(at, entry, project) %}
+    {% set declared = project.declared_metrics %}
     {% set postfix = bucketwise.parse_formula(at, entry.formula) %}
     {% if not postfix %}
         {{ return(none) }}
@@ -9,16 +10,18 @@
     {% endif %}
     {% set inputs = [] %}
     {% for name in names %}
-        {% if name not in declared %}
+        {% if name in declared %}
+            {% set used = "it uses '" ~ name ~ "', which is a {}. Use only metrics that have a `numerator`." %}
+            {% do bucketwise.check_rules(at, [
+                (declared[name].entry.quantile, used.format('quantile')),
+                (declared[name].entry.formula, used.format('formula'))
+            ]) %}
+        {% else %}
             {% do bucketwise.refuse_unknown(at, 'metric', name, declared) %}
-        {% elif declared[name].entry.quantile or declared[name].entry.formula %}
-            {% do bucketwise.add_problem(at, "it uses '{}', which is a {}. Use only metrics that have a `numerator`."
-                .format(name, 'quantile' if declared[name].entry.quantile else 'formula')) %}
-        {% elif metrics[name] %}
-            {% do inputs.append(metrics[name]) %}
         {% endif %}
+        {% do inputs.append(project.metrics.get(name)) %}
     {% endfor %}
-    {% if inputs | length < names | length %}
+    {% if none in inputs %}
         {{ return(none) }}
     {% endif %}
     {{ return({
@@ -34,6 +37,8 @@
 {# Dijkstra's shunting yard. Returns numbers, {metric: name} and operators in postfix order. #}
 {% macro parse_formula(at, formula) %}
     {% set precedence = {'(': 0, '+': 1, '-': 1, '*': 2, '/': 2, 'neg': 3} %}
+    {# What each symbol leaves waiting when it comes before an operand. #}
+    {% set prefixes = {'(': ['('], '-': ['neg'], '+': []} %}
     {% set number_pattern = '(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?(?!\\w)' %}
     {% set tokens = modules.re.findall('(' ~ number_pattern ~ ')|(\\w+)|(\\S)', formula) %}
     {% set postfix, waiting = [], ['('] %}
@@ -43,8 +48,8 @@
         {% if parser.wants_operand and not symbol %}
             {% do postfix.append({'metric': name} if name else number | float) %}
             {% set parser.wants_operand = false %}
-        {% elif parser.wants_operand and symbol in '(-+' %}
-            {% do waiting.append('neg' if symbol == '-' else symbol) if symbol != '+' %}
+        {% elif parser.wants_operand and symbol in prefixes %}
+            {% do waiting.extend(prefixes[symbol]) %}
         {% elif not parser.wants_operand and symbol and symbol in '+-*/)'
             and (symbol != ')' or loop.last == (waiting.count('(') == 1)) %}
             {% for operator in waiting | reverse | list %}

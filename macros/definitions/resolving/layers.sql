@@ -9,10 +9,10 @@
 
 
 {% macro check_layers(experiments, declared) %}
-    {% for key, stages in experiments | groupby('key', case_sensitive=true) if stages | length > 1 %}
+    {% for key, stages in experiments | groupby('key', case_sensitive=true) %}
         {% do bucketwise.check_stages(stages | sort(attribute='start'), declared) %}
     {% endfor %}
-    {% for layer, members in experiments | groupby('assign.layer', case_sensitive=true) if members | length > 1 %}
+    {% for layer, members in experiments | groupby('assign.layer', case_sensitive=true) %}
         {% do bucketwise.check_slots(members | sort(attribute='enrol_from'), declared) %}
     {% endfor %}
 {% endmacro %}
@@ -22,14 +22,14 @@
 {% macro check_stages(stages, declared) %}
     {% for before, stage in zip(stages, stages[1:]) %}
         {% set shares = "it shares its key with '" ~ before.name ~ "' (" ~ before.file ~ ') ' %}
-        {% if (stage.assign.layer, stage.assign.seed) != (before.assign.layer, before.assign.seed) %}
-            {% do bucketwise.refuse_experiment(stage, declared,
-                shares ~ 'but not its `layer` and `seed`, so units would be reshuffled. Make them the same.') %}
-        {% endif %}
-        {% if before.until is none or before.until > stage.start %}
-            {% do bucketwise.refuse_experiment(stage, declared,
-                shares ~ 'and both would assign units at once. End one stage before the next starts.') %}
-        {% endif %}
+        {% for is_broken, fault in [
+            ((stage.assign.layer, stage.assign.seed) != (before.assign.layer, before.assign.seed),
+                'but not its `layer` and `seed`, so units would be reshuffled. Make them the same.'),
+            (before.until is none or before.until > stage.start,
+                'and both would assign units at once. End one stage before the next starts.')
+        ] if is_broken %}
+            {% do bucketwise.refuse_experiment(stage, declared, shares ~ fault) %}
+        {% endfor %}
     {% endfor %}
 {% endmacro %}
 
@@ -53,7 +53,8 @@
                 "its slots {} in the layer '{}' overlap the slots {} of '{}' ({}). Change the slots, layer or dates."
                 .format(slots, layer, rival.assign.slots, rival.name, rival.file)) %}
             {# The one that began first keeps its slots. #}
-            {% do rival.update(is_sound=false, blocked_by=experiment.blocked_by) if rival.enrol_from == experiment.enrol_from %}
+            {% do rival.update(is_sound=false, blocked_by=experiment.blocked_by)
+                if rival.enrol_from == experiment.enrol_from %}
         {% endif %}
         {% set sweep.running = running + [experiment] %}
     {% endfor %}

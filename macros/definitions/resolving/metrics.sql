@@ -1,12 +1,15 @@
 {% macro resolve_observations(declared, project) %}
     {% set observations = {} %}
     {% for name, declaration in declared.items() %}
-        {% set entry = declaration['entry'] %}
+        {% set at, entry = declaration['at'], declaration['entry'] %}
         {% if entry['fact'] and entry['fact'] not in project['facts'] %}
-            {% do bucketwise.refuse_unknown(declaration.at, 'fact', entry.fact, project.facts) %}
+            {% do bucketwise.refuse_unknown(at, 'fact', entry.fact, project.facts) %}
         {% endif %}
         {% set is_sound = declaration['is_sound'] and project['facts'].get(entry['fact']) %}
-        {% do observations.update({name: dict(entry, file=declaration['at']['file']) if is_sound else none}) %}
+        {% set later_keys = bucketwise.later_keys(at['kinds'], 'observation', entry) %}
+        {% do observations.update({
+            name: dict(entry, file=at['file'], later_keys=later_keys) if is_sound else none
+        }) %}
     {% endfor %}
     {{ return(observations) }}
 {% endmacro %}
@@ -14,22 +17,26 @@
 
 {% macro resolve_metrics(declared, project) %}
     {% set metrics = dict.fromkeys(declared) %}
+    {% set known = dict(project, metrics=metrics, declared_metrics=declared) %}
+    {% set resolvers = {
+        'numerator': bucketwise.resolve_ratio,
+        'quantile': bucketwise.resolve_quantile,
+        'formula': bucketwise.resolve_formula
+    } %}
     {# Formulas come last, since they use the others. #}
     {% set formulas = declared.values() | selectattr('entry.formula') | list %}
     {% for declaration in declared.values() | rejectattr('entry.formula') | list + formulas %}
         {% set at, entry = declaration['at'], declaration['entry'] %}
-        {% set before = at['problems'] | length %}
-        {% set forms = ['numerator', 'quantile', 'formula'] | select('in', declaration['own_keys']) | list %}
-        {% if forms | length != 1 %}
-            {% do bucketwise.add_problem(at, 'give it exactly one of `numerator`, `quantile` and `formula`.') %}
-        {% elif entry['denominator'] and forms != ['numerator'] %}
-            {% do bucketwise.add_problem(at, 'a ' ~ forms[0] ~ ' has no `denominator`. Remove it.') %}
-        {% endif %}
+        {% set forms = resolvers | select('in', declaration['own_keys']) | list %}
+        {% do bucketwise.check_rules(at, [
+            (forms | length != 1, 'give it exactly one of `numerator`, `quantile` and `formula`.'),
+            (entry['denominator'] and forms in (['quantile'], ['formula']),
+                'a ' ~ forms | join ~ ' has no `denominator`. Remove it.')
+        ]) %}
 
-        {% set body = bucketwise.resolve_formula(at, entry, declared, metrics) if entry['formula']
-            else bucketwise.resolve_quantile(at, entry, project) if entry['quantile']
-            else bucketwise.resolve_ratio(at, entry, project) if entry['numerator'] %}
-        {% if body and declaration['is_sound'] and at['problems'] | length == before %}
+        {% set form = forms | first %}
+        {% set body = resolvers[form](at, entry, known) if form and entry[form] %}
+        {% if body and declaration['is_sound'] and not at['problems'] %}
             {% set facts = body['facts'] | unique(true) | sort(case_sensitive=true) %}
             {% set shared = set(project['facts'][facts[0]]['dimensions']) %}
             {% for fact in facts[1:] %}
@@ -39,6 +46,7 @@
             {% set terms = bucketwise.metric_terms(metric) %}
             {% do metric.update(facts=facts, dimensions=shared | sort, file=at['file'],
                 observations=terms | sum('sum', []) + terms | map(attribute='after') | select | list) %}
+            {% do metric.update(hash=bucketwise.metric_hash(at['kinds'], metric, project)) %}
             {% do metrics.update({entry['name']: metric}) %}
         {% endif %}
     {% endfor %}
@@ -46,22 +54,23 @@
 {% endmacro %}
 
 
-{# Each kind's resolver returns the keys that it adds to the metric, or none if something it uses is broken. #}
+{# Each kind's resolver returns the keys that it adds to the metric, or none if something it uses
+   is broken. #}
 {% macro resolve_ratio(at, entry, project) %}
-    {% set body = {'kind': 'ratio', 'facts': []} %}
-    {% set sides = [] %}
+    {% set sides = {} %}
     {% for side in ['numerator', 'denominator'] if entry[side] %}
-        {% set resolved = bucketwise.resolve_term(at, side, entry[side], project) %}
-        {% do sides.append(resolved) %}
-        {% do body.update({side: resolved['term'], 'facts': body['facts'] + resolved['facts']}) if resolved %}
+        {% do sides.update({side: bucketwise.resolve_term(at, side, entry[side], project)}) %}
     {% endfor %}
-    {% if none in sides %}
+    {% set resolved = sides.values() | list %}
+    {% if none in resolved %}
         {{ return(none) }}
     {% endif %}
     {{ return(dict(
-        body,
-        words=sides[0]['words'] ~ ' / ' ~ (sides[1]['words'] if entry['denominator'] else 'units'),
-        closes_after=sides | map(attribute='term.window.to', default=0) | max
+        zip(sides, resolved | map(attribute='term')),
+        kind='ratio',
+        facts=resolved | sum('facts', []),
+        words=resolved[0]['words'] ~ ' / ' ~ sides.get('denominator', {'words': 'units'})['words'],
+        closes_after=resolved | map(attribute='closes_after') | max
     )) }}
 {% endmacro %}
 
@@ -80,6 +89,6 @@
         'kind': 'quantile',
         'facts': resolved.facts,
         'words': 'p{:g} of {}'.format(100 * quantile.q, resolved.words),
-        'closes_after': quantile.window.to if quantile.window else 0
+        'closes_after': resolved.closes_after
     }) }}
 {% endmacro %}

@@ -1,8 +1,7 @@
 {# An experiment's metrics, each once, in its weightiest role: [{metric, role, margin}].
    Those that are broken are added to `blocked_by`. #}
 {% macro resolve_roles(at, entry, unit, project, sets, blocked_by) %}
-    {% set metrics = project.metrics %}
-    {% set before = at.problems | length %}
+    {% set at, metrics = bucketwise.part_of(at), project.metrics %}
     {% set foreign_facts = [] %}
     {% for fact in project.facts.values() if unit and fact and unit not in fact['units'] %}
         {% do foreign_facts.append(fact['name']) %}
@@ -22,6 +21,8 @@
     {% for name in entry.metric_sets | select('in', sets) %}
         {% do from_sets.extend(sets[name]) %}
     {% endfor %}
+    {% set role_of = dict.fromkeys(margins, 'guardrail') %}
+    {% do role_of.update(dict.fromkeys(entry.primary, 'primary')) %}
     {% set roles, inputs = [], [] %}
     {% for name in (named + from_sets) | unique(true) %}
         {% set metric = metrics.get(name) %}
@@ -30,14 +31,15 @@
             {% do bucketwise.refuse_unknown(at, 'metric', name, metrics, entry.name) %}
         {% elif not metric %}
             {% do blocked_by.append("metric '" ~ name ~ "'") %}
-        {% elif lacking and name in named %}
+        {% elif not lacking %}
+            {% do roles.append({
+                'metric': name, 'role': role_of.get(name, 'secondary'), 'margin': margins.get(name)
+            }) %}
+            {% do inputs.extend(metric['formula']['inputs']) if metric['formula'] %}
+        {% elif name in named %}
             {% do bucketwise.add_problem(at,
                 "'{}' reads the fact '{}', which has no unit '{}'. Add it to the fact's `units`, or drop the metric."
                 .format(name, lacking[0], unit), entry.name) %}
-        {% elif not lacking %}
-            {% set role = 'primary' if name in entry['primary'] else 'guardrail' if name in margins else 'secondary' %}
-            {% do roles.append({'metric': name, 'role': role, 'margin': margins.get(name)}) %}
-            {% do inputs.extend(metric['formula']['inputs']) if metric['formula'] %}
         {% endif %}
     {% endfor %}
     {% for name in inputs | unique(true) | reject('in', roles | map(attribute='metric') | list) %}
@@ -47,7 +49,7 @@
     {% if not named and not entry.metric_sets %}
         {% do bucketwise.add_problem(at,
             'it has no metrics. Add `primary`, `guardrails`, `secondary` or `metric_sets`.') %}
-    {% elif not roles and at.problems | length == before and not blocked_by %}
+    {% elif not roles and not at.problems and not blocked_by %}
         {% do bucketwise.add_problem(at, "no metric in its sets has the unit '" ~ unit
             ~ "'. Add it to a fact's `units`, or name other metrics.", entry.name) %}
     {% endif %}

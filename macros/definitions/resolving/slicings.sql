@@ -1,5 +1,5 @@
 {# [{name, parts: [{name, kind}]}], without those that apply to none of the experiment's metrics. #}
-{% macro resolve_slicings(declaration, unit, roles, project) %}
+{% macro resolve_slicings(at, declaration, unit, roles, project) %}
     {% set of_units = project.assignments | select | selectattr('unit', 'eq', unit) | map(attribute='dimensions')
         | map('list') | sum(start=[]) %}
     {% set slicings = {} %}
@@ -11,10 +11,10 @@
         {% endfor %}
         {% set names = parts | map(attribute='name') | list %}
         {% if names | unique | list != names %}
-            {% do bucketwise.refuse_value(declaration.at, 'dimensions', written,
+            {% do bucketwise.refuse_value(at, 'dimensions', written,
                 'It has one dimension twice. Keep one.') %}
         {% elif not names | reject('in', of_units) | list
-            or bucketwise.splits_rows(declaration, names, of_units, unit, roles, project) %}
+            or bucketwise.splits_rows(at, declaration, names, of_units, unit, roles, project) %}
             {% do slicings.update({names | join(', '): {'name': names | join(', '), 'parts': parts}}) %}
         {% endif %}
     {% endfor %}
@@ -22,10 +22,11 @@
 {% endmacro %}
 
 
-{# Whether a slicing with fact dimensions applies to some metric. That no table has them is a problem only if the
-   experiment itself asks for them: ab_defaults serves experiments of every unit. #}
-{% macro splits_rows(declaration, names, of_units, unit, roles, project) %}
-    {% set at, experiment = declaration.at, declaration.entry.name %}
+{# Whether a slicing with fact dimensions applies to some metric. That no table has them is a
+   problem only if the experiment itself asks for them: ab_defaults serves experiments of every
+   unit. #}
+{% macro splits_rows(at, declaration, names, of_units, unit, roles, project) %}
+    {% set experiment = declaration.entry.name %}
     {% set of_rows = names | reject('in', of_units) | list %}
     {% set of_facts = [] %}
     {% for fact in project.facts.values() if fact and unit in fact.units %}

@@ -1,46 +1,51 @@
-{# Returns {assignments, facts, dimensions, units, broken_units}. `dimensions` maps a name in lower case to its first
-   spelling. A broken unit has a broken assignment table; none among them stands for a unit that cannot be read. #}
+{# Returns {assignments, facts, dimensions, units, broken_units}. `dimensions` maps a name in lower
+   case to its first spelling. A broken unit has a broken assignment table; none among them stands
+   for a unit that cannot be read. #}
 {% macro resolve_tables(at, vars, written) %}
-    {% set tables = {'assignments': [], 'facts': {}, 'dimensions': {}} %}
+    {% set assignments, facts, spellings = [], {}, {} %}
     {% set unsound = bucketwise.unsound_entries(at, 'assignment', written.get('ab_assignments')) %}
     {% set broken_units = unsound | map(attribute='unit') | list %}
-
     {% for entry in vars.ab_assignments %}
-        {% set here = dict(at, subject='ab_assignments[' ~ loop.index ~ ']') %}
-        {% set table = bucketwise.resolve_table(here, entry, tables.dimensions) %}
-        {% if table %}
+        {% set here = bucketwise.part_of(at, subject='ab_assignments[' ~ loop.index ~ ']') %}
+        {% set table = bucketwise.resolve_table(here, 'assignment', entry, spellings) %}
+        {% if table and entry not in unsound %}
             {% set name = entry.model or entry.source[1] %}
-            {% set is_taken = name in tables.assignments | select | map(attribute='name') %}
-            {% do table.update(name=name ~ '_' ~ loop.index if is_taken else name) %}
+            {% set is_taken = name in assignments | select | map(attribute='name') %}
+            {% do assignments.append(dict(table, name=name ~ '_' ~ loop.index if is_taken else name)) %}
+        {% else %}
+            {% do assignments.append(none) %}
+            {% do broken_units.append(entry.unit) %}
         {% endif %}
-        {% set is_sound = table and entry not in unsound %}
-        {% do tables.assignments.append(table if is_sound else none) %}
-        {% do broken_units.append(entry.unit) if not is_sound %}
     {% endfor %}
-    {% do tables.update(broken_units=broken_units, units=vars.ab_assignments | map(attribute='unit') | unique(true) | list) %}
 
     {% set unsound = bucketwise.unsound_entries(at, 'fact', written.get('ab_facts')) %}
-    {% for entry in vars.ab_facts if entry.name %}
-        {% set here = dict(at, subject="fact '" ~ entry.name ~ "'") %}
-        {% set table = bucketwise.resolve_table(here, entry, tables.dimensions) %}
-        {% set is_sound = entry not in unsound and entry.name not in tables.facts %}
-        {% do tables.facts.update({entry.name: table if is_sound else none}) %}
+    {% for entry in vars.ab_facts | selectattr('name') %}
+        {% set here = bucketwise.part_of(at, subject="fact '" ~ entry.name ~ "'") %}
+        {% set table = bucketwise.resolve_table(here, 'fact', entry, spellings) %}
+        {% set is_sound = entry not in unsound and entry.name not in facts %}
+        {% do facts.update({entry.name: table if is_sound else none}) %}
     {% endfor %}
 
-    {% for name in (vars.ab_defaults.dimensions if vars.ab_defaults else []) | sum(start=[])
-        if name | lower not in tables.dimensions %}
-        {% do bucketwise.refuse_unknown(at, 'dimension in `ab_defaults`:', name, tables.dimensions.values() | list) %}
+    {% for name in vars.ab_defaults.dimensions | sum(start=[]) if name | lower not in spellings %}
+        {% do bucketwise.refuse_unknown(at, 'dimension in `ab_defaults`:', name, spellings.values() | list) %}
     {% endfor %}
-    {{ return(tables) }}
+    {{ return({
+        'assignments': assignments,
+        'facts': facts,
+        'dimensions': spellings,
+        'units': vars.ab_assignments | map(attribute='unit') | unique(true) | list,
+        'broken_units': broken_units
+    }) }}
 {% endmacro %}
 
 
-{# The entries of a list of tables that have a problem of their own, which has been reported already. #}
+{# The entries of a list of tables that have a problem of their own, which has been reported
+   already. #}
 {% macro unsound_entries(at, kind, written) %}
     {% set unsound = [] %}
-    {% for value in (written if written is sequence and written is not string else []) %}
-        {% set alone = dict(at, problems=[]) %}
-        {% set entry = bucketwise.read_entry(alone, kind, value) %}
+    {% for value in bucketwise.as_sequence(written or []) %}
+        {% set alone = {'kinds': at.kinds, 'problems': []} %}
+        {% set entry = bucketwise.read_entry(alone, {'type': kind}, value) %}
         {% do unsound.append(entry or {'unit': none}) if alone.problems %}
     {% endfor %}
     {{ return(unsound) }}
@@ -48,17 +53,16 @@
 
 
 {# None if it has a problem. #}
-{% macro resolve_table(at, entry, spellings) %}
-    {% set before = at.problems | length %}
+{% macro resolve_table(at, kind, entry, spellings) %}
     {% set dimensions = {} %}
-    {% for dimension in entry.dimensions if dimension.name %}
+    {% for dimension in entry.dimensions | selectattr('name') %}
         {% set name = spellings.setdefault(dimension.name | lower, dimension.name) %}
-        {% if name | lower == 'all' %}
-            {% do bucketwise.add_problem(at,
-                "'all' stands for the whole population. Rename the dimension: {name: ..., value: all}.") %}
-        {% elif name in dimensions and dimension.name != name %}
-            {% do bucketwise.add_problem(at, "`dimensions` has '" ~ name ~ "' more than once. Keep one.") %}
-        {% endif %}
+        {% do bucketwise.check_rules(at, [
+            (name | lower == 'all',
+                "'all' stands for the whole population. Rename the dimension: {name: ..., value: all}."),
+            (name in dimensions and dimension.name != name,
+                "`dimensions` has '" ~ name ~ "' more than once. Keep one.")
+        ]) %}
         {% do dimensions.update({name: dimension.value or dimension.name}) %}
     {% endfor %}
 
@@ -68,16 +72,16 @@
     {% endif %}
 
     {% set node = bucketwise.table_node(at, entry) %}
-    {% if at.problems | length > before %}
+    {% if at.problems %}
         {{ return(none) }}
     {% endif %}
-    {# Not ref(), which would add the filter of --empty, and works only in models that depend on the table. #}
-    {% set table = dict(entry, kind='fact' if 'units' in entry else 'assignment', node_id=node.unique_id,
-        relation=bucketwise.relation_of(node), dimensions=dimensions) %}
-    {% for key in ['model', 'package', 'source'] %}
-        {% do table.pop(key) %}
-    {% endfor %}
-    {{ return(table) }}
+    {# Not ref(), which would add the filter of --empty, and works only in models that depend on
+       the table. #}
+    {{ return(dict(
+        entry.items() | rejectattr(0, 'in', ['model', 'package', 'source']),
+        kind=kind, node_id=node.unique_id, relation=bucketwise.relation_of(node), dimensions=dimensions,
+        later_keys=bucketwise.later_keys(at.kinds, kind, entry)
+    )) }}
 {% endmacro %}
 
 

@@ -1,72 +1,95 @@
-{# Returns {term, facts, words}, or none if an observation in it is unknown or broken. #}
+{# Returns {term, facts, words, closes_after}, or none if an observation in it is unknown or
+   broken. #}
 {% macro resolve_term(at, side, entry, project) %}
-    {% set facts = [] %}
-    {% set names = entry['sum'] + ([entry['after']] if entry['after'] else []) %}
-    {% for name in names %}
-        {% if name not in project['observations'] %}
-            {% do bucketwise.refuse_unknown(at, 'observation', name, project.observations) %}
-        {% elif project['observations'][name] %}
-            {% do facts.append(project['observations'][name]['fact']) %}
-        {% endif %}
+    {% set aggregates = {} %}
+    {% for key in at['kinds']['term']['aggregates'] if entry[key] %}
+        {% do aggregates.update({key: [entry[key]] if entry[key] is string else entry[key]}) %}
+    {% endfor %}
+    {% set term = bucketwise.normal_term(at['kinds'], entry, aggregates) %}
+    {% set names = term['sum'] + [term['after']] | select | list %}
+    {% set observations, facts = project['observations'], [] %}
+    {% for name in names | reject('in', observations) %}
+        {% do bucketwise.refuse_unknown(at, 'observation', name, observations) %}
+    {% endfor %}
+    {% for name in names if observations.get(name) %}
+        {% do facts.append(observations[name]['fact']) %}
     {% endfor %}
 
+    {% set label = '`' ~ side ~ '` ' %}
+    {% set window = term['window'] or {'from': 0, 'to': 0} %}
+    {# Most terms are a bare sum, which breaks no rule. Checking them all would slow every run. #}
+    {% if term.values() | select | list != [term['sum']] or aggregates | length > 1 %}
+        {% do bucketwise.check_term(at, label, entry, aggregates, term, window) %}
+        {% do bucketwise.check_untimed_facts(at, label, term, window, facts, project) %}
+    {% endif %}
+    {% if not names or facts | length < names | length or window['to'] is none %}
+        {{ return(none) }}
+    {% endif %}
+    {{ return({
+        'term': term, 'facts': facts, 'words': bucketwise.term_words(term), 'closes_after': window['to']
+    }) }}
+{% endmacro %}
+
+
+{# One form for all the ways to write a term. Its observations are under `sum` whatever the
+   aggregate, and a sum has no field `aggregate`, so that it hashes as in version 0.1.1. #}
+{% macro normal_term(kinds, entry, aggregates) %}
+    {% set aggregate, observations = aggregates.items() | first | default(('sum', [])) %}
     {% set groupby = [] %}
     {% for key in entry['groupby'] %}
         {% do groupby.append(key | lower if key.isidentifier() else key) %}
     {% endfor %}
-    {% set term = dict(entry, sum=entry['sum'] | sort(case_sensitive=true),
-        groupby=groupby | unique(true) | sort(case_sensitive=true)) %}
-    {% set at_least = term.pop('at_least') %}
-    {% if at_least is not none %}
-        {% do term.update(threshold={'value': at_least, 'inclusive': true}) %}
-    {% elif groupby or entry['threshold'] is not none %}
-        {% do term.update(threshold={'value': entry['threshold'] or 0, 'inclusive': false}) %}
-    {% endif %}
-
-    {% do bucketwise.check_counting(at, side, entry, term) if term['threshold'] %}
-    {% if term['window'] or term['after'] or term['within'] or 'ab_date' in groupby %}
-        {% do bucketwise.check_timing(at, side, term, facts, project) %}
-    {% endif %}
-    {% if not names or facts | length < names | length or term['window'] and not term['window']['to'] %}
-        {{ return(none) }}
-    {% endif %}
-    {{ return({'term': term, 'facts': facts, 'words': bucketwise.term_words(term)}) }}
-{% endmacro %}
-
-
-{% macro check_counting(at, side, entry, term) %}
-    {% set threshold = term['threshold'] %}
-    {% if entry['threshold'] is not none and entry['at_least'] is not none %}
-        {% set message = 'has both `threshold` (strictly above) and `at_least`. Keep one.' %}
-    {% elif not term['groupby'] and (threshold['value'] < 0 or threshold['value'] == 0 and threshold['inclusive']) %}
-        {% set message = 'would count units that did nothing. Raise the threshold, or add `groupby`.' %}
-    {% elif not term['groupby'] and term['cap'] %}
-        {% set message = 'counts each unit at most once, so there is nothing to cap. Remove `cap` or the threshold.' %}
-    {% endif %}
-    {% do bucketwise.add_problem(at, '`' ~ side ~ '` ' ~ message) if message %}
-{% endmacro %}
-
-
-{% macro check_timing(at, side, term, facts, project) %}
-    {% set messages = [] %}
-    {% if term.within and not term.after %}
-        {% do messages.append('has `within` alone. Add `after`, or use `window` for the time since entry.') %}
-    {% endif %}
-    {% if term.sum == [term.after] and not term.within %}
-        {% do messages.append("counts '" ~ term.after
-            ~ "' after itself, which is every row. Name the step before it, or add `within`.") %}
-    {% endif %}
-    {% if term.window and term.window.to and term.window.from >= term.window.to %}
-        {% do messages.append('has an empty window. `to` must be later than `from`.') %}
-    {% endif %}
-    {% set need = '`after`' if term.after else '`ab_date`' if 'ab_date' in term.groupby
-        else 'a window that starts after entry' if term.window and term.window.from %}
-    {% for fact in facts | unique(true) if need and not project.facts[fact].timestamp %}
-        {% do messages.append('uses ' ~ need ~ ", but the fact '" ~ fact
-            ~ "' has no times. Give the fact a `timestamp`.") %}
+    {% set bounds = [entry['at_least'], entry['threshold']] | reject('none') | list %}
+    {% set term = dict(
+        entry,
+        sum=observations | sort(case_sensitive=true),
+        groupby=groupby | unique(true) | sort(case_sensitive=true),
+        threshold={'value': bounds | first | default(0), 'inclusive': entry['at_least'] is not none}
+            if bounds or groupby else none
+    ) %}
+    {% for key in kinds['term']['aggregates'] | reject('eq', 'sum') | list + ['at_least'] %}
+        {% do term.pop(key) %}
     {% endfor %}
-    {% for message in messages %}
-        {% do bucketwise.add_problem(at, '`' ~ side ~ '` ' ~ message) %}
+    {{ return(term if aggregate == 'sum' else dict(term, aggregate=aggregate)) }}
+{% endmacro %}
+
+
+{% macro check_term(at, label, entry, aggregates, term, window) %}
+    {% set threshold, after = term['threshold'], term['after'] %}
+    {% set counts_units = threshold and not term['groupby'] and 'aggregate' not in term %}
+    {% do bucketwise.check_rules(at, [
+        (aggregates | length > 1,
+            label ~ 'has `' ~ aggregates | join('` and `') ~ '`. Keep one.'),
+        (threshold and 'aggregate' in term,
+            label ~ 'has `' ~ term.get('aggregate') ~ '`, but `groupby`, `threshold` and `at_least` '
+            ~ 'count by a `sum`. Remove them, or use `sum`.'),
+        (entry['threshold'] is not none and entry['at_least'] is not none,
+            label ~ 'has both `threshold` (strictly above) and `at_least`. Keep one.'),
+        (counts_units and (threshold['value'] < 0 or threshold['value'] == 0 and threshold['inclusive']),
+            label ~ 'would count units that did nothing. Raise the threshold, or add `groupby`.'),
+        (counts_units and term['cap'],
+            label ~ 'counts each unit at most once, so there is nothing to cap. '
+            ~ 'Remove `cap` or the threshold.'),
+        (term['within'] and not after,
+            label ~ 'has `within` alone. Add `after`, or use `window` for the time since entry.'),
+        (term['sum'] == [after] and not term['within'],
+            label ~ "counts '" ~ after ~ "' after itself, which is every row. "
+            ~ 'Name the step before it, or add `within`.'),
+        (window['to'] and window['from'] >= window['to'],
+            label ~ 'has an empty window. `to` must be later than `from`.')
+    ]) %}
+{% endmacro %}
+
+
+{% macro check_untimed_facts(at, label, term, window, facts, project) %}
+    {% set need = [
+        (term['after'], '`after`'),
+        ('ab_date' in term['groupby'], '`ab_date`'),
+        (window['from'], 'a window that starts after entry')
+    ] | selectattr(0) | map('last') | first %}
+    {% for fact in facts | unique(true) if need and not project.facts[fact].timestamp %}
+        {% do bucketwise.add_problem(at, label ~ 'uses ' ~ need ~ ", but the fact '" ~ fact
+            ~ "' has no times. Give the fact a `timestamp`.") %}
     {% endfor %}
 {% endmacro %}
 
@@ -75,6 +98,7 @@
     {% set threshold, window, cap = term['threshold'], term['window'], term['cap'] %}
     {% set words = [
         'distinct ' ~ term['groupby'] | join(', ') ~ ' with' if term['groupby'] else 'units with' if threshold,
+        term['aggregate'] ~ ' of' if 'aggregate' in term,
         term['sum'] | join(' + '),
         ('at least ' if threshold['inclusive'] else 'above ') ~ threshold['value'] if threshold,
         'within ' ~ bucketwise.duration_words(term.within) if term['within'],
@@ -89,8 +113,10 @@
 
 {% macro duration_words(duration) %}
     {% set minutes = duration / 60000000 %}
-    {% set size, letter = (1440, 'd') if minutes % 1440 == 0 else (60, 'h') if minutes % 60 == 0 else (1, 'm') %}
-    {{ return('{:g}{}'.format(minutes / size, letter)) }}
+    {% for size, letter in [(1440, 'd'), (60, 'h')] if minutes % size == 0 %}
+        {{ return('{:g}{}'.format(minutes / size, letter)) }}
+    {% endfor %}
+    {{ return('{:g}m'.format(minutes)) }}
 {% endmacro %}
 
 
