@@ -37,6 +37,38 @@ CASES = [
     ("primary: [subject], secondary: [net]", "", BOTH),
 ]
 
+# Definitions, and the two hashes that version 0.1.1 stored for them. Never update these: users' results hold them.
+RELEASED = [
+    (
+        "",
+        "0b8051c1806c1fa37960850358481158",
+        "60d97753c56666a094d8dda0136b4b39",
+    ),
+    (
+        "term: {sum: [searches, revenue], groupby: [Page, ab_date], at_least: 2, window: {from: 1d, to: 2d}, "
+        "after: contacts, within: 1d, cap: p99}, metric: {denominator: {sum: contacts, threshold: 0}, "
+        "direction: decrease}, experiment: {primary: subject}",
+        "ddaa06b0bfc1a1d7026ffc5d5f5112b1",
+        "16d28e1fac53d0a70f8d389450e19969",
+    ),
+    (
+        "experiment: {key: rank, unit: user, stopped: '2026-03-10 12:00+01:00', enrol_from: 2026-03-01, "
+        "enrol_until: 2026-03-08, variants: [{name: a, weight: 1}, {name: b, weight: 2}], guardrails: [net, "
+        "{metric: subject, margin: 1%}], secondary: [median_order], metric_sets: [money, core], dimensions: "
+        "[Country, [platform, category]], alpha: 0.05, power: 0.9, cuped_days: 0, monitor: true, assign: "
+        "{seed: 3}}",
+        "1076dcc7b9b46d852c381d4e5d77f76d",
+        "cd293324993788f1034b31ab792df67d",
+    ),
+    (
+        "metric: {numerator: null, quantile: {of: revenue, q: 0.9, window: 1d}}, fact: {where: not is_bot, "
+        "partition_date: day}, ab_defaults: {dimensions: page, alpha: 0.1}, experiment: {primary: [subject, "
+        "searches_per_user], secondary: []}",
+        "454d8675c2ec1b10ddf27861a8d67b0e",
+        "3b1fc561c6e9d8f87e0ce3a9386b728c",
+    ),
+]
+
 
 def case(own="", elsewhere=""):
     return changed(f"experiment: {{{BASE}, {own}}}, {elsewhere}")
@@ -65,3 +97,9 @@ def test_another_zone_changes_the_definition_only(shop, resolved):
 def test_order_of_definitions_changes_nothing(shop, resolved):
     backwards = {key: value[::-1] for key, value in case().items() if key in ("ab_facts", "observations", "metrics")}
     assert differences(resolved["", ""], *shop.resolve([case() | backwards])) == NEITHER
+
+
+@pytest.mark.parametrize(("changes", "settings", "definition"), RELEASED, ids=["plain", "term", "block", "quantile"])
+def test_hashes_stored_by_version_0_1_1_stay_valid(shop, changes, settings, definition):
+    ranking = shop.resolve([changed(changes)])[0]["experiments"]["ranking"]
+    assert (ranking["settings_hash"], ranking["definition_hash"]) == (settings, definition)
