@@ -1,4 +1,4 @@
-"""Each fault gives one problem, which says what is wrong and how to mend it."""
+"""Each fault gives one problem, which says what is wrong and how to correct it."""
 
 import pytest
 
@@ -29,6 +29,7 @@ REFUSED = {
     "ab_holdout: 5": "below 1. It is a share",
     "ab_now: yesterday": "Write a date such as",
     "ab_rebuild: [rankng]": "Did you mean 'ranking'?",
+    "ab_only: [rankng]": "in `ab_only` 'rankng'. Did you mean 'ranking'?",
     "ab_defaults: {alpah: 0.1}": "Did you mean 'alpha'?",
     "ab_defaults: {dimensions: [platfrom]}": "Did you mean 'platform'?",
     "ab_defaults: [alpha]": "Write keys and values",
@@ -103,6 +104,7 @@ REFUSED = {
     "experiment: {start: 02/03/2026}": "ambiguous: write 2026-03-02 or 2026-02-03",
     "experiment: {start: 2/3/26}": "Write a date such as",
     "experiment: {start: '2026-02-30'}": "no such date",
+    "experiment: {start: '2025-12-32'}": "no such date",
     "experiment: {start: '2026-13-01'}": "no such date",
     "experiment: {start: March 2026}": "Write a date such as",
     "experiment: {start: '2026-03-02 25:00'}": "Write the time as",
@@ -122,6 +124,7 @@ REFUSED = {
     "experiment: {variants: [{name: a, weight: 9}, b]}": "only some variants",
     "experiment: {variants: [{name: a, weight: 9}, {name: b, weight: 0}]}": "`variants[b].weight` is 0",
     "experiment: {alpha: 0.95}": "above 0 and at most 0.5",
+    "experiment: {revision: 0}": "It must be at least 1",
     "experiment: {power: 80}": "at least 0.5 and below 1",
     "experiment: {guardrails: [{metric: net, margin: -0.01}]}": "`guardrails[net].margin` is -0.01",
     "experiment: {guardrails: searches_per_user}": "both primary and a guardrail",
