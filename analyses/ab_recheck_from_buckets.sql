@@ -11,12 +11,11 @@ with buckets as (
         variant,
         numerator,
         denominator,
-        avg(numerator) over arm / nullif(avg(denominator) over arm, 0) as ratio,
-        nullif(avg(denominator) over arm, 0) as mean_denominator
+        avg(numerator) over (partition by variant) / nullif(avg(denominator) over (partition by variant), 0) as ratio,
+        nullif(avg(denominator) over (partition by variant), 0) as mean_denominator
     from {{ bucketwise.own_ref('ab_buckets') }}
     -- Empty buckets add no degrees of freedom.
     where {{ wanted }} and (numerator <> 0 or denominator <> 0)
-    window arm as (partition by variant)
 ),
 
 linearised as (

@@ -49,7 +49,7 @@ check:
   sample_ratio:
     label: Sample ratio
     meaning: The arms' sizes are tested against their weights. It fails below p = 0.001.
-    advice: Correct the weights if they are wrong. Otherwise find where one arm loses or gains units, mend it and
+    advice: Correct the weights if they are wrong. Otherwise find where one arm loses or gains units, correct that and
       start again.
   multiple_variants:
     label: Units in several variants
@@ -92,7 +92,8 @@ check:
   stale_definition:
     label: Stale definition
     meaning: Metrics, sets, tables or defaults have changed since the stored results were computed.
-    advice: To compute them again from the raw data, name the experiment in the var ab_rebuild.
+    advice: To compute them again from the raw data, name the experiment in the var ab_rebuild. Until then, an edit to
+      its own block waits.
   blocked:
     label: Blocked by a mistake
     meaning: Something that the experiment uses has a mistake, so it keeps its last results.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bucketwise.analysis.experiment import WHOLE, Coverage, Experiment, Metric, Slice
-from bucketwise.analysis.health import Examination
+from bucketwise.analysis.health import HealthChecker
 from bucketwise.analysis.sums import BLOCK_WIDTH, BUCKETS, Rows, Sums
 
 UNITS = 5000
@@ -50,12 +50,12 @@ def ends_with_warning(rng: np.random.Generator) -> bool:
         coverage=_coverage(rng),
         unknown_variants=[],
     )
-    examination = Examination(experiment)
+    checker = HealthChecker(experiment)
     # Metrics are checked on the whole population only, so the other slices come as a part without them.
     whole = blocks[0].column("slice") == WHOLE.id
-    examination.see(Sums(experiment, slices[:1], blocks | {0: blocks[0].where(whole)}))
-    examination.see(Sums(experiment, slices[1:], {0: blocks[0].where(~whole)}))
-    return any(check.status[-1] for check in examination.health().checks)
+    checker.see(Sums(experiment, slices[:1], blocks | {0: blocks[0].where(whole)}))
+    checker.see(Sums(experiment, slices[1:], {0: blocks[0].where(~whole)}))
+    return any(check.status[-1] for check in checker.health().checks)
 
 
 def _block(cells: np.ndarray, columns_by_slice: list) -> Rows:

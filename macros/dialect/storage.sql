@@ -1,19 +1,28 @@
-{# The config that lays a table out for the way it is read.
-
-   Every pass reads ab_observations. DuckDB reads the facts through a view as fast as it would read a copy; BigQuery
-   bills each read, so there the facts are read once, into a narrow table. #}
+{# The config that lays a table out for the way it is read. #}
 {% macro table_config(name) %}
-    {% if target.type == 'duckdb' %}
-        {{ return({'materialized': 'view'} if name == 'ab_observations' else {}) }}
-    {% endif %}
-    {# A run's ids share a partition, so dropping a superseded run leaves frozen experiments unread. #}
-    {% set by_run = {'field': 'computation_id', 'data_type': 'int64', 'range': {'start': 10000, 'end': 100000000, 'interval': 10000}} %}
+    {{ return(bucketwise.dialect('table_configs')().get(name, {})) }}
+{% endmacro %}
+
+{% macro default__ab_table_configs() %}{{ return({}) }}{% endmacro %}
+
+{# Every pass reads ab_observations. DuckDB reads the facts through a view as fast as it would read a
+   copy. A warehouse bills each read, so there the facts are read once, into a narrow table. #}
+{% macro duckdb__ab_table_configs() %}
+    {{ return({'ab_observations': {'materialized': 'view'}}) }}
+{% endmacro %}
+
+{# A run's ids share a partition, so dropping a superseded run leaves frozen experiments unread. #}
+{% macro bigquery__ab_table_configs() %}
+    {% set step = bucketwise.ids_per_run() %}
+    {% set by_run = {'field': 'computation_id', 'data_type': 'int64',
+        'range': {'start': step, 'end': 10000 * step, 'interval': step}} %}
     {{ return({
         'ab_observations': {'cluster_by': ['fact', 'happened_at']},
         'ab_bucket_sums': {'partition_by': by_run, 'cluster_by': ['computation_id', 'slice', 'block']},
         'ab_stored_statistics': {'partition_by': by_run, 'cluster_by': ['kind', 'computation_id', 'day']},
+        'ab_stored_health': {'partition_by': by_run, 'cluster_by': ['computation_id']},
         'ab_stored_ticks': {'cluster_by': ['entry', 'experiment', 'starts_at']},
-    }[name]) }}
+    }) }}
 {% endmacro %}
 
 

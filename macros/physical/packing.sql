@@ -19,7 +19,3 @@
 
 {# The columns sum_0 and on of ab_bucket_sums. Part of the stored format. #}
 {% macro block_width() %}{{ return(48) }}{% endmacro %}
-
-
-{# The buckets of an arm. Part of the stored format. #}
-{% macro bucket_count() %}{{ return(200) }}{% endmacro %}

@@ -1,28 +1,41 @@
-{# The ways in which days are counted for an experiment: [{kind, table, role, in_utc, has_times, first_day, origin}].
+{# The ways in which days are counted for an experiment:
+   [{kind, table, source, role, in_utc, has_times, first_day, origin}].
 
-   `role` is fact, assignment, or key for an assignment table's rows of this experiment alone. Tables are often loaded
-   and expired by the UTC day, whose loss empties no day in another zone, so there both kinds of day are counted. #}
+   `role` is fact, assignment, or key for an assignment table's rows of this experiment alone. Tables
+   are often loaded and expired by the UTC day, whose loss empties no day in another zone, so there
+   both kinds of day are counted. #}
 {% macro covered_tables(run, experiment) %}
     {% set timezone = bucketwise.definitions().timezone %}
     {% set uses, covered = [], [] %}
-    {% for fact in run.facts if fact.name in experiment.facts %}
-        {% do uses.append(('fact', fact, experiment.read_from_day)) %}
+    {% for fact in run.facts | selectattr('name', 'in', experiment.facts) %}
+        {% do uses.append(('fact', fact, run.facts.index(fact), none, experiment.read_from_day)) %}
     {% endfor %}
-    {% for table in run.assignments if table.unit == experiment.unit %}
-        {% do uses.extend([('assignment', table, experiment.enrol_day), ('key', table, experiment.enrol_day)]) %}
+    {% for table in run.assignments | selectattr('unit', 'eq', experiment.unit) %}
+        {% set source = run.assignments.index(table) %}
+        {% do uses.append(('assignment', table, source, none, experiment.enrol_day)) %}
+        {% do uses.append(('key', table, source, experiment.key, experiment.enrol_day)) %}
     {% endfor %}
 
-    {% for role, table, first_day in uses %}
+    {% for role, table, source, key, first_day in uses %}
         {% set has_times = table.timestamp is not none and not bucketwise.is_dated(table) %}
-        {% for in_utc in ([false, true] if has_times and timezone != 'UTC' else [false]) %}
-            {# Days can be compared between runs only if they were counted in the same way. The first UTC day is cut short. #}
-            {% set method = [role, table.name, table.timestamp, table.where, timezone, experiment.key if role == 'key'] 
-                + [first_day] * in_utc + [table.midnights] | select | list %}
-            {% do covered.append({'kind': 'utc_' * in_utc ~ role, 'table': table, 'role': role, 'in_utc': in_utc,
-                'has_times': has_times, 'first_day': first_day, 'origin': local_md5(method | join('|'))[:12]}) %}
-        {% endfor %}
+        {% set use = {'table': table, 'source': source, 'role': role, 'has_times': has_times,
+            'first_day': first_day} %}
+        {# Days can be compared between runs only if they were counted in the same way. #}
+        {% set method = [role, table.name, table.timestamp, table.where, timezone, key or ''] %}
+        {% do covered.append(dict(use, kind=role, in_utc=false,
+            origin=bucketwise.counting_origin(method, table))) %}
+        {% if has_times and timezone != 'UTC' %}
+            {# The first UTC day is cut short, so where it begins is part of the method. #}
+            {% do covered.append(dict(use, kind='utc_' ~ role, in_utc=true,
+                origin=bucketwise.counting_origin(method + [first_day], table))) %}
+        {% endif %}
     {% endfor %}
     {{ return(covered) }}
+{% endmacro %}
+
+
+{% macro counting_origin(method, table) %}
+    {{ return(local_md5((method + [table.midnights] | select | list) | join('|'))[:12]) }}
 {% endmacro %}
 
 
@@ -30,12 +43,16 @@
     {% set rows = [] %}
     {% for experiment in run.experiments %}
         {% for use in bucketwise.covered_tables(run, experiment) %}
-            {% do rows.append([experiment.computation_id, use.kind, use.role, use.in_utc, use.table.name, use.origin,
-                (run.facts if use.role == 'fact' else run.assignments).index(use.table), experiment.key,
-                use.has_times and not use.in_utc, use.first_day, experiment.last_day]) %}
+            {% do rows.append([
+                experiment.computation_id, use.kind, use.role, use.in_utc,
+                use.table.name, use.origin, use.source, experiment.key,
+                use.has_times and not use.in_utc, use.first_day, experiment.last_day,
+            ]) %}
         {% endfor %}
     {% endfor %}
-    {{ return(bucketwise.literal_rows({'computation_id': 'integer', 'kind': 'text', 'role': 'text', 'in_utc': 'boolean',
+    {{ return(bucketwise.literal_rows({
+        'computation_id': 'integer', 'kind': 'text', 'role': 'text', 'in_utc': 'boolean',
         'subject': 'text', 'origin': 'text', 'source': 'integer', 'experiment_key': 'text',
-        'has_times': 'boolean', 'first_day': 'integer', 'last_day': 'integer'}, rows)) }}
+        'has_times': 'boolean', 'first_day': 'integer', 'last_day': 'integer',
+    }, rows)) }}
 {% endmacro %}

@@ -1,44 +1,88 @@
-{# Says in a line or two what the run computed, what it kept and why. #}
-{% macro log_run(has_work) %}
+{# Says in a few lines what the run computed, what it kept and why. #}
+{% macro log_run() %}
+    {% set rows, run = bucketwise.last_schedule(), bucketwise.current_run() %}
+    {% set lines = [bucketwise.run_summary(rows, run) if rows else bucketwise.first_steps()] %}
+    {% do lines.extend(bucketwise.notes_on_stored_results(rows)) %}
+    {% for problem in bucketwise.unused_times(run.assignments + run.facts) %}
+        {% do lines.append(problem.file ~ ', ' ~ problem.subject ~ ': ' ~ problem.message) %}
+    {% endfor %}
+    {% for line in lines %}
+        {% do log('bucketwise: ' ~ line, info=true) %}
+    {% endfor %}
+
+    {% set problems = bucketwise.schedule().problems %}
+    {% if problems and 'model.bucketwise.ab_problems' not in selected_resources %}
+        {% do log(bucketwise.problem_list(problems), info=true) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro first_steps() %}
     {% set definitions = bucketwise.definitions() %}
-    {% set rows = run_query('select experiment, action, kept_because, definition_hash from ' ~ bucketwise.own_relation('ab_plan') ~ ' order by 1').rows %}
-    {% set actions = rows | map(attribute=1) | list %}
+    {% set needs = [
+        ('ab_assignments under vars in dbt_project.yml', definitions.assignments),
+        ('ab_facts under vars in dbt_project.yml', definitions.facts),
+        ("an experiment under an exposure's config.meta.ab", definitions.experiments),
+    ] %}
+    {{ return('nothing to analyse yet. Add ' ~ needs | rejectattr(1) | map('first') | join(', ')
+        ~ '. See docs/getting-started.md.') }}
+{% endmacro %}
 
-    {% if not rows %}
-        {% set missing = ['ab_assignments under vars in dbt_project.yml'] * (not definitions.assignments)
-            + ['ab_facts under vars in dbt_project.yml'] * (not definitions.facts) + ["an experiment under an exposure's config.meta.ab"] %}
-        {% do log('bucketwise: nothing to analyse yet. Add ' ~ missing | join(', ') ~ '. See docs/getting-started.md.', info=true) %}
-    {% elif 'compute' in actions and not has_work %}
-        {% do log('bucketwise: published nothing, because ' ~ bucketwise.steps()[bucketwise.plan().step + 1]
-            ~ ' has not run. Run `dbt build --select ab_plan+`.', info=true) %}
-    {% else %}
-        {% set run = bucketwise.current_run() %}
-        {% set parts = ['computed ' ~ actions.count('compute') ~ ' of ' ~ rows | length ~ ' experiments'
-            ~ (' from the rows of ' ~ bucketwise.iso_date(run.first_day) ~ ' to ' ~ bucketwise.iso_date(run.last_day) if has_work else '')] %}
-        {% for action, words in {'frozen': 'frozen', 'waiting': 'with nothing to analyse yet', 'kept': 'kept unchanged',
-            'blocked': 'blocked by a mistake'}.items() if action in actions %}
-            {% do parts.append(actions.count(action) ~ ' ' ~ words) %}
-        {% endfor %}
-        {% do log('bucketwise: ' ~ parts | join('; ') ~ '.', info=true) %}
+
+{% macro run_summary(rows, run) %}
+    {% set actions = rows | map(attribute='action') | list %}
+    {% if 'compute' in actions and not run.experiments %}
+        {{ return('published nothing, because ' ~ bucketwise.steps()[bucketwise.finished_step() + 1]
+            ~ ' has not run. Run `dbt build --select ab_plan+`.') }}
+    {% endif %}
+    {% set dates = ' from the rows of ' ~ bucketwise.iso_date(run.first_day)
+        ~ ' to ' ~ bucketwise.iso_date(run.last_day) if run.experiments %}
+    {% set parts = ['computed {} of {} experiments'.format(actions.count('compute'), rows | length) ~ dates] %}
+    {% set wording = {
+        'frozen': 'frozen',
+        'waiting': 'with nothing to analyse yet',
+        'skipped': 'left out by ab_only',
+        'kept': 'kept unchanged',
+        'blocked': 'blocked by a mistake',
+    } %}
+    {% for action in wording | select('in', actions) %}
+        {% do parts.append(actions.count(action) ~ ' ' ~ wording[action]) %}
+    {% endfor %}
+    {{ return(parts | join('; ') ~ '.') }}
+{% endmacro %}
+
+
+{% macro notes_on_stored_results(rows) %}
+    {% set stored = bucketwise.stored_experiments() %}
+    {% set notes, stale = [], [] %}
+    {% if not stored and rows | rejectattr('action', 'eq', 'waiting') | list %}
+        {% do notes.append('found no earlier results in the schema ' ~ this.schema ~ '. If the package '
+            ~ 'ran in another schema before, its frozen results and revisions are still there, and not '
+            ~ 'here. To bring them, see "What to back up" in docs/scheduling.md.') %}
     {% endif %}
 
-    {% if 'model.bucketwise.ab_problems' not in selected_resources and bucketwise.plan().problems %}
-        {% do log(bucketwise.problem_list(bucketwise.plan().problems), info=true) %}
+    {% for row in rows | selectattr('action', 'eq', 'frozen') | rejectattr('revision')
+        if row.definition_hash != stored[row.experiment].definition_hash %}
+        {% do stale.append(row.experiment) %}
+    {% endfor %}
+    {% if stale %}
+        {% do notes.append('frozen under earlier definitions: ' ~ stale | join(', ') | truncate(200)
+            ~ ". To compute one again, run with --vars '{ab_rebuild: [NAME]}'.") %}
     {% endif %}
 
-    {% set stale = [] %}
-    {% for experiment, action, _, hash in rows if action == 'frozen' and bucketwise.stored_experiments()[experiment].definition_hash != hash %}
-        {% do stale.append(experiment) %}
+    {% for row in rows | selectattr('edit_waits') %}
+        {% do notes.append("the edit to '" ~ row.experiment ~ "' waits for ab_rebuild, because it is "
+            ~ 'frozen and the definitions that it used may have changed too. To apply both, run with '
+            ~ "--vars '{ab_rebuild: [" ~ row.experiment ~ "]}'.") %}
     {% endfor %}
-    {% do log('bucketwise: frozen under earlier definitions: ' ~ stale | join(', ') | truncate(200)
-        ~ ". To compute one again, run with --vars '{ab_rebuild: [NAME]}'.", info=true) if stale %}
-
-    {% for problem in bucketwise.unused_times(bucketwise.current_run().assignments + bucketwise.current_run().facts) %}
-        {% do log('bucketwise: ' ~ problem.file ~ ', ' ~ problem.subject ~ ': ' ~ problem.message, info=true) %}
+    {% for row in rows | selectattr('revision') %}
+        {% do notes.append("'" ~ row.experiment ~ "' shows revision " ~ row.revision
+            ~ ', and is not computed until `revision` is removed from its block.') %}
     {% endfor %}
-
-    {% for experiment, _, because, _ in rows if because %}
-        {% do log("bucketwise: kept the stored results of '" ~ experiment ~ "', because " ~ because
-            ~ '. Restore the rows, or rename the experiment (keeping its key) to analyse what is left.', info=true) %}
+    {% for row in rows | selectattr('kept_because') %}
+        {% do notes.append("kept the stored results of '" ~ row.experiment ~ "', because "
+            ~ row.kept_because ~ '. Restore the rows, or rename the experiment (keeping its key) '
+            ~ 'to analyse what is left.') %}
     {% endfor %}
+    {{ return(notes) }}
 {% endmacro %}

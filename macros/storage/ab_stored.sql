@@ -1,8 +1,11 @@
 {# A table that keeps rows by `computation_id`, whatever --full-refresh says.
 
-   A run only adds rows, and readers see none of them until ab_stored_experiments names their computation. So there is
-   no moment at which results are half written, on any warehouse. Rows that were superseded, or left by a run that
-   failed, go at the start of the next. `meta.superseded` may name another macro that says which those are. #}
+   A run only adds rows, and readers see none of them until ab_stored_experiments names their
+   computation. So there is no moment at which results are half written, on any warehouse. Rows that
+   were superseded, or left by a run that failed, go at the start of the next.
+
+   The model's first select gives the names and types of the columns. Its `meta` may name macros:
+   `superseded` for the condition on rows to delete, and `migration` for statements to run first. #}
 {% materialization ab_stored, default %}
     {% set existing = bucketwise.existing(this) %}
     {% set relation = this.incorporate(type='table') %}
@@ -11,11 +14,13 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
-    {% do bucketwise.copy_cloned_view(existing) if existing and existing.is_view %}
-    {% set superseded = bucketwise[config.get('meta').get('superseded', 'superseded_computations')]() if existing %}
-    {% set tidying = ['delete from ' ~ relation ~ '\nwhere ' ~ superseded] if superseded else [] %}
-    {% set creation = [] if existing else [bucketwise.create_new_table(relation, selects.pop(0))] %}
-    {% do bucketwise.run_as_main(tidying + creation + bucketwise.inserts(relation, selects)) %}
+    {% if existing %}
+        {% do bucketwise.copy_cloned_view(existing) if existing.is_view %}
+        {% do bucketwise.run_as_main(bucketwise.addition_statements(relation, selects)) %}
+    {% else %}
+        {% do bucketwise.run_as_main([bucketwise.create_new_table(relation, selects[0])]
+            + bucketwise.inserts(relation, selects[1:])) %}
+    {% endif %}
 
     {{ run_hooks(post_hooks, inside_transaction=true) }}
     {% do apply_grants(relation, config.get('grants'), should_revoke=existing is not none) %}
@@ -25,6 +30,17 @@
 
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
+
+
+{% macro addition_statements(relation, selects) %}
+    {% set meta = config.get('meta') %}
+    {% set columns = bucketwise.columns_of(selects[0]) %}
+    {% set migration = bucketwise[meta.migration]() if meta.migration else [] %}
+    {% set superseded = bucketwise[meta.get('superseded', 'superseded_computations')]() %}
+    {% set tidying = ['delete from ' ~ relation ~ '\nwhere ' ~ superseded] if superseded else [] %}
+    {{ return(bucketwise.add_missing_columns(relation, columns) + migration + tidying
+        + bucketwise.inserts(relation, selects, columns | map(attribute='name') | list)) }}
+{% endmacro %}
 
 
 {# It fails if the table is there after all, where dbt's own statement would replace it. #}
@@ -51,7 +67,7 @@
         {% do responses.append(load_result('main').response) %}
     {% endfor %}
     {% set summary = responses[-1].to_dict() %}
-    {% for cost in ['rows_affected', 'bytes_processed', 'bytes_billed', 'slot_ms'] if cost in summary %}
+    {% for cost in ['rows_affected', 'bytes_processed', 'bytes_billed', 'slot_ms'] | select('in', summary) %}
         {% do summary.update({cost: responses | map(attribute=cost) | select | sum}) %}
     {% endfor %}
     {% if 'bytes_billed' in summary %}
@@ -59,16 +75,4 @@
             responses | length, summary.bytes_billed | filesizeformat(true))) %}
     {% endif %}
     {% do store_result('main', responses[-1].from_dict(summary)) %}
-{% endmacro %}
-
-
-{# The condition for the rows to delete, or none. It lists constants, so that other partitions are not read. #}
-{% macro superseded_computations() %}
-    {% if not bucketwise.has_work() %}
-        {{ return(none) }}
-    {% endif %}
-    {% set experiments = bucketwise.existing(bucketwise.own_relation('ab_stored_experiments')) %}
-    {% set ids = run_query('select distinct computation_id from ' ~ this
-        ~ (' where computation_id not in ' ~ bucketwise.latest_ids(experiments) if experiments else '')).columns[0].values() %}
-    {{ return('computation_id in (' ~ ids | join(', ') ~ ')' if ids else none) }}
 {% endmacro %}

@@ -1,7 +1,9 @@
 {# A `+materialized` at the top of the user's `models:` outranks this package's, and would overwrite stored results. #}
 {% macro require_materializations() %}
-    {% set needed = dict.fromkeys(
-        ['ab_coverage', 'ab_bucket_sums', 'ab_layout', 'ab_stored_statistics', 'ab_stored_experiments', 'ab_stored_ticks'], 'ab_stored') %}
+    {% set needed = dict.fromkeys([
+        'ab_coverage', 'ab_bucket_sums', 'ab_layout', 'ab_manifests', 'ab_stored_statistics',
+        'ab_stored_health', 'ab_stored_insights', 'ab_stored_experiments', 'ab_stored_ticks',
+    ], 'ab_stored') %}
     {% for name, materialization in dict(needed, ab_plan='table').items() %}
         {% set actual = graph.nodes.get('model.bucketwise.' ~ name, {}).get('config', {}).get('materialized', materialization) %}
         {% if actual != materialization %}

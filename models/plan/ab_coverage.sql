@@ -45,7 +45,7 @@ counted as (
         covered.subject,
         covered.origin,
         covered.has_times,
-        if(covered.in_utc, table_days.utc_day, table_days.day) as day,
+        case when covered.in_utc then table_days.utc_day else table_days.day end as day,
         sum(table_days.row_count) as row_count,
         max(table_days.last_row_at) as last_row_at
     from covered

@@ -7,20 +7,20 @@ with published as (
 ),
 
 buckets as (
-    {{ bucketwise.integers(0, 199) }}
+    {{ bucketwise.integers(0, bucketwise.bucket_count() - 1) }}
 ),
 
 arms as (
     select distinct
         published.experiment,
-        if(sides.is_control, results.control, results.variant) as variant,
+        case when sides.is_control then results.control else results.variant end as variant,
         results.dimension,
         results.dimension_value,
         results.day,
         results.day = published.last_day as is_latest,
         results.computation_id,
         results.slice,
-        if(sides.is_control, 0, results.arm) as arm
+        case when sides.is_control then 0 else results.arm end as arm
     from published
     inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as results
         on published.computation_id = results.computation_id
@@ -45,7 +45,9 @@ totals as (
             and arms.arm = sums.arm
             and buckets.n = sums.bucket
             and arms.day >= sums.day
-    group by all
+    group by
+        arms.experiment, arms.variant, arms.dimension, arms.dimension_value, arms.day, arms.is_latest,
+        arms.computation_id, arms.slice, arms.arm, buckets.n, sums.block
 ),
 
 -- Column c of the layout is sum_(c mod width) in the rows of block c div width.
@@ -94,4 +96,6 @@ select
 from totals
 inner join sliced_layouts as layout
     on totals.computation_id = layout.computation_id and totals.slice = layout.slice and coalesce(totals.block, 0) = layout.block
-group by all
+group by
+    totals.experiment, totals.variant, layout.metric, totals.dimension, totals.dimension_value,
+    totals.day, totals.is_latest, totals.bucket

@@ -4,15 +4,15 @@ with published as (
 
 select
     published.experiment,
-    if(sides.is_control, results.control, results.variant) as variant,
+    case when sides.is_control then results.control else results.variant end as variant,
     results.metric,
     results.dimension,
     results.dimension_value,
     {{ bucketwise.date_of_day('results.day') }} as date,
-    if(sides.is_control, results.control_day_mean, results.day_mean) as mean,
-    if(sides.is_control, results.control_day_rows, results.day_rows) as row_count,
-    if(sides.is_control, results.control_units, results.units) as units,
-    if(sides.is_control, results.control_new_units, results.new_units) as new_units
+    case when sides.is_control then results.control_day_mean else results.day_mean end as mean,
+    case when sides.is_control then results.control_day_rows else results.day_rows end as row_count,
+    case when sides.is_control then results.control_units else results.units end as units,
+    case when sides.is_control then results.control_new_units else results.new_units end as new_units
 from published
 inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as results
     on published.computation_id = results.computation_id

@@ -14,9 +14,8 @@ checks as (
         health.p_value,
         health.message as detail
     from published
-    inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as health
+    inner join {{ bucketwise.public_ref('ab_stored_health') }} as health
         on published.computation_id = health.computation_id
-    where health.kind = 'health'
 
     -- The rest are about the stored results themselves, so they cannot be stored with them.
     union all
@@ -27,13 +26,23 @@ checks as (
         'all' as subject,
         last_day as day,
         last_day,
-        if(is_stale, 'warn', 'ok') as status,
+        case when is_stale then 'warn' else 'ok' end as status,
         null as value,
         null as p_value,
-        if(is_stale, concat(
-            'Metrics, sets, tables or defaults have changed since these results were computed. ',
-            'To compute them again from the raw data, name the experiment in the var ab_rebuild.'
-        ), null) as detail
+        case
+            when edit_waits
+                then
+                    'An edit to this experiment waits for ab_rebuild, because metrics, sets, tables or defaults that it used '
+                    || 'may have changed too. To apply both, name the experiment in the var ab_rebuild.'
+            when is_stale and named_revision is not null
+                then
+                    'These are the results of revision ' || cast(named_revision as {{ bucketwise.type_of('text') }})
+                    || ', computed under earlier definitions. To see the latest, remove `revision` from the experiment.'
+            when is_stale
+                then
+                    'Metrics, sets, tables or defaults have changed since these results were computed. '
+                    || 'To compute them again from the raw data, name the experiment in the var ab_rebuild.'
+        end as detail
     from published
 
     union all

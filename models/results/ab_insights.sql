@@ -16,6 +16,5 @@ select
     insights.bucket,
     insights.message as sentence
 from published
-inner join {{ bucketwise.public_ref('ab_stored_statistics') }} as insights
+inner join {{ bucketwise.public_ref('ab_stored_insights') }} as insights
     on published.computation_id = insights.computation_id
-where insights.kind = 'insight'

@@ -158,6 +158,21 @@ models:
       - {name: variant_to_ship, data_type: string, description: "The variant to ship, when the decision is `ship`."}
       - {name: reason, data_type: string, description: "Why, naming the variants and metrics."}
 
+  - name: ab_revisions
+    description: >-
+      A row each time an experiment's published decision or plan changes, and each time it freezes. A final revision is
+      kept whole, and `revision: N` in the experiment's block shows it again.
+    config: *public
+    columns:
+      - *experiment
+      - {name: revision, data_type: int64, description: "1, 2 and so on, for each experiment."}
+      - {name: computed_at, data_type: timestamp, description: "The clock of the run that published it, in UTC."}
+      - {name: as_of_date, data_type: date, description: The latest day in its results.}
+      - {name: decision, data_type: string, description: The decision that it published.}
+      - {name: reason, data_type: string, description: The reason for that decision.}
+      - {name: is_final, data_type: boolean, description: Whether the experiment froze with it.}
+      - {name: change, data_type: string, description: "What changed, in words."}
+
   - name: ab_glossary
     description: What each verdict, decision, health check and insight means, and what to do about it.
     config: *public

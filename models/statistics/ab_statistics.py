@@ -10,10 +10,9 @@ def model(dbt, session):
     dbt.config(materialized="table", submission_method="bigframes")
 
     # dbt finds refs by reading this source, and misses those nested in an expression.
-    plan = dbt.ref("bucketwise", "ab_plan")
+    schedule = dbt.ref("bucketwise", "ab_plan")
+    manifests = dbt.ref("bucketwise", "ab_manifests")
     layout = dbt.ref("bucketwise", "ab_layout")
-    slices = dbt.ref("bucketwise", "ab_slices")
-    cells = dbt.ref("bucketwise", "ab_cells")
     coverage = dbt.ref("bucketwise", "ab_coverage")
     bucket_sums = dbt.ref("bucketwise", "ab_bucket_sums")
 
@@ -24,6 +23,6 @@ def model(dbt, session):
     if installed != VERSION:
         raise RuntimeError(f"The bucketwise dbt package is {VERSION} but its Python library is {installed}. {INSTALL}")
 
-    from bucketwise.analysis import Tables, analyse
+    from bucketwise.analysis import Tables, analyse, pending_ids
 
-    return analyse(session, Tables(plan, layout, slices, cells, coverage, bucket_sums))
+    return analyse(session, Tables(manifests, layout, coverage, bucket_sums), pending_ids(schedule))

@@ -1,5 +1,15 @@
-{{ config(materialized='ab_stored', **bucketwise.table_config('ab_stored_statistics')) }}
+{{ config(bucketwise.table_config('ab_stored_statistics')) }}
 
-select *
+-- `kind` tells these rows from the others that format 1 kept here, which its migration leaves in place.
+select
+    computation_id, kind, day, arm, slice, variant, control, metric, dimension, dimension_value,
+    units, numerator, denominator, mean, std, new_units, day_rows, day_mean,
+    control_units, control_numerator, control_denominator, control_mean, control_std,
+    control_new_units, control_day_rows, control_day_mean,
+    raw_diff, raw_diff_se, diff, diff_se, t_stat, p_value,
+    lift, lift_low, lift_high, mde, variance_reduction,
+    mw_z, mw_p_value, z_score, z_p_value,
+    numerator_p_value, denominator_p_value, normality_p_value,
+    sequential_low, sequential_high, p_adjusted, margin_holds, verdict, message
 from {{ bucketwise.own_ref('ab_statistics') }}
-where computation_id in {{ bucketwise.pending_ids() }}
+where kind = 'result' and computation_id in {{ bucketwise.pending_ids() }}

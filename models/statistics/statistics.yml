@@ -1,8 +1,24 @@
 models:
+  - name: ab_manifests
+    description: >-
+      Internal, stored. A JSON document for each computation that says what its sums mean: its settings and its slices.
+      With ab_layout and ab_coverage, it is all that is needed to analyse them again.
+    config: &stored
+      materialized: ab_stored
+
   - name: ab_statistics
     description: >-
-      This run's results, health checks, insights and decisions, computed in Python from the bucket sums.
-      One wide table, in which `kind` says what a row is. Internal: read the views over it.
+      Internal. This run's results, health checks, insights and decisions, computed in Python from the stored sums. A
+      Python model returns one table, so `kind` says which stored table a row is for.
 
   - name: ab_stored_statistics
-    description: The rows of ab_statistics, kept for every published experiment. Internal; its shape never changes.
+    description: Internal, stored. Each computation's results, by variant, metric, slice and day.
+    config: *stored
+
+  - name: ab_stored_health
+    description: Internal, stored. Each computation's health checks, by subject and day.
+    config: *stored
+
+  - name: ab_stored_insights
+    description: Internal, stored. Each computation's insights.
+    config: *stored

@@ -168,14 +168,14 @@ def test_a_fading_lift_is_dated():
 
 
 def test_pandas_is_not_imported(worlds, tmp_path):
-    _, tables = warehouse(*worlds)
+    _, tables, _ = warehouse(*worlds)
     for name, relation in tables._asdict().items():
         relation.write_parquet(str(tmp_path / f"{name}.parquet"))
     script = """
 import sys, duckdb
 from bucketwise.analysis import Tables, analyse
 tables = Tables(*(duckdb.read_parquet(f"{name}.parquet") for name in Tables._fields))
-rows = analyse(duckdb.connect(), tables).read_all()
+rows = analyse(duckdb.connect(), tables, [1]).read_all()
 print(rows.num_rows > 0, sorted({"pandas", "scipy.stats"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "True []"

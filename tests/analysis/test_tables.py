@@ -170,7 +170,7 @@ def test_the_glossary_explains_every_check(first):
 
 def test_every_column_is_described():
     models = yaml.safe_load((PACKAGE / "models/results/results.yml").read_text())["models"][:-1]
-    assert [model["name"] for model in models] == [*VIEWS, "ab_glossary"]
+    assert [model["name"] for model in models] == [*VIEWS, "ab_revisions", "ab_glossary"]
     assert all(model["config"]["contract"]["enforced"] for model in models)
     assert all(column["description"] for model in models for column in model["columns"])
 
@@ -190,8 +190,8 @@ def test_a_frozen_failure_is_not_reported_again(second):
 
 
 def test_the_data_tests_catch_damage(project, second):
-    project.query("insert into ab_statistics select * from ab_stored_statistics where kind = 'result' limit 1")
+    project.query("insert into ab_statistics by name select * from ab_stored_statistics limit 1")
     project.query("insert into ab_statistics select * from ab_statistics")
-    project.query("update ab_stored_statistics set units = units + 1 where kind = 'experiment'")
+    project.query("update ab_stored_experiments set units = units + 1")
     statuses = project.dbt("test", ab_now=NOW).statuses
     assert statuses["ab_results_are_sound"] == statuses["ab_experiments_are_accounted_for"] == "fail"

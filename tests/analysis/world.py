@@ -12,6 +12,8 @@ from bucketwise.analysis import Tables, analyse
 
 MONDAY = 20514  # 2026-03-02
 SUMS = [f"sum_{n}" for n in range(48)]
+# Like the real ones, they are large and in no order, and a float cannot tell them apart.
+SLICE_IDS = 2**59 + np.random.default_rng(0).permutation(100)
 
 
 def people(sizes, days=7, seed=0):
@@ -72,14 +74,15 @@ class World:
             "power": 0.8,
             "slicings": [{"name": name, "fact_dimensions": []} for name in ("all", "platform")],
         }
+        manifest = {
+            "format_version": 2,
+            "settings": settings | self.settings,
+            "slices": [[int(id), "platform", platform] for id, platform in zip(SLICE_IDS, platforms, strict=False)],
+            "unknown_variants": sorted({"B" for column, *_ in self.left_out if column == 2}),
+        }
         return {
-            "plan": [{"action": "compute", "settings": json.dumps(settings | self.settings)}],
+            "manifests": [{"manifest": json.dumps(manifest)}],
             "layout": [_layout(name, metric, 48 + 3 * n) for n, (name, metric) in enumerate(self.metrics.items())],
-            "slices": [
-                {"slice": number, "slicing": 1, "dimension": "platform", "dimension_value": platform}
-                for number, platform in enumerate(platforms, start=1)
-            ],
-            "cells": [{"arm": -1, "variant": "B"} for column, *_ in self.left_out if column == 2],
             "coverage": list(self._coverage()),
             "bucket_sums": self._sums(platforms),
         }
@@ -104,7 +107,7 @@ class World:
         ]
         rows = pd.concat(
             [block.assign(slice=0) for block in blocks]
-            + [block.assign(slice=np.searchsorted(platforms, block.platform) + 1) for block in blocks]
+            + [block.assign(slice=SLICE_IDS[np.searchsorted(platforms, block.platform)]) for block in blocks]
             + [
                 pd.DataFrame([{"slice": 0, "arm": arm, "day": day, "bucket": 0, "block": 0, SUMS[column]: count}])
                 for column, arm, day, count in self.left_out
@@ -136,14 +139,13 @@ def _layout(name, metric, column):
 
 
 def warehouse(*worlds):
-    """A connection and the tables, with computation ids counted from 1."""
+    """A connection, the tables, and the computation ids, which count from 1."""
     connection = duckdb.connect()
     # This world has a row in every table, and so gives each its columns. It is in no run.
     template = World(
         people([1, 1]), {"x": PerUnit(np.ones(2), margin=0.1, before=np.ones(2))}, left_out=[(2, -1, 0, 1)]
     )
     tables = [world.tables() for world in (template, *worlds)]
-    tables[0]["plan"][0]["action"] = "frozen"
     relations = {
         name: connection.from_arrow(
             pa.Table.from_pylist([row | {"computation_id": id} for id, own in enumerate(tables) for row in own[name]])
@@ -153,13 +155,13 @@ def warehouse(*worlds):
     relations["bucket_sums"] = relations["bucket_sums"].project(
         f"* replace ({', '.join(f'cast({name} as double) as {name}' for name in SUMS)})"
     )
-    return connection, Tables(**relations)
+    return connection, Tables(**relations), list(range(1, len(tables)))
 
 
 def rows_of(*worlds, **options):
     """ab_statistics, with days counted from the start."""
-    connection, tables = warehouse(*worlds)
-    statistics = analyse(connection, tables, **options).read_all()
+    connection, tables, ids = warehouse(*worlds)
+    statistics = analyse(connection, tables, ids, **options).read_all()
     rows = connection.from_arrow(statistics).df()
     return rows.assign(day=rows.day - MONDAY)
 

@@ -74,6 +74,8 @@ def test_a_build_without_vars_stores_the_types_that_later_runs_need(tmp_path):
     with emulated(tmp_path, engine) as project:
         project.build("--warn-error")
         assert project.table("ab_results").empty
-    stored = engine.tables["acme.shop.ab_stored_statistics"]["schema"]["fields"]
-    expected = [(field.name, TYPES.get(field.type, "STRING")) for field in SCHEMA]
-    assert [(field["name"], field["type"]) for field in stored] == expected
+    tables = [engine.tables[f"acme.shop.ab_stored_{name}"] for name in ("statistics", "health", "insights")]
+    stored = {(field["name"], field["type"]) for table in tables for field in table["schema"]["fields"]}
+    # Every column that Python returns is stored. The two left out go to ab_stored_experiments.
+    fields = [field for field in SCHEMA if field.name not in ("decision", "is_complete")]
+    assert stored == {(field.name, TYPES.get(field.type, "STRING")) for field in fields}

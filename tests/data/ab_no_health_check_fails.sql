@@ -4,9 +4,9 @@
 {%- set failures %}
 select health.experiment, health.check_name, health.subject, health.detail
 from {{ bucketwise.own_ref('ab_health') }} as health
-inner join {{ bucketwise.upstream('ab_plan') }} as planned
-    on health.experiment = planned.experiment
-where health.is_latest and health.status = 'fail' and planned.action <> 'frozen'
+inner join {{ bucketwise.upstream('ab_plan') }} as scheduled
+    on health.experiment = scheduled.experiment
+where health.is_latest and health.status = 'fail' and scheduled.action <> 'frozen'
 {%- endset %}
 
 {#- dbt itself prints only the number of failing rows. -#}

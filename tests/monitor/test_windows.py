@@ -292,6 +292,6 @@ def test_an_ended_experiment_settles_and_a_later_format_is_refused(ticked):
     tick(ticked, 71, ab_rebuild=["ramp"])
     pd.testing.assert_frame_equal(ticked.table("ab_stored_ticks"), settled)
 
-    ticked.query("update ab_stored_ticks set format_version = 2")
+    ticked.query("update ab_stored_ticks set format_version = 99")
     assert "written by a later release" in ticked.dbt("build", "--select", "tag:ab_monitor").log
-    ticked.query("update ab_stored_ticks set format_version = 1")
+    ticked.query("update ab_stored_ticks set format_version = 2")

@@ -3,9 +3,11 @@
 import copy
 from datetime import datetime, timedelta
 
+import duckdb
 import numpy as np
 import pandas as pd
 
+from bucketwise.analysis import Tables, analyse
 from harness import Project
 
 USERS, DAYS = 400, 34
@@ -16,6 +18,7 @@ PUBLIC_TABLES = {
     "ab_buckets": "select * from ab_buckets where is_latest and dimension = 'all'",
     "ab_experiments": "select * exclude (computed_at) from ab_experiments",
 }
+RESULT_ROWS = "where computation_id = ? and kind = 'result' order by metric, dimension_value, day"
 ARMS = ["control", "variant"]
 DEFINITIONS = {
     "observations": [
@@ -115,6 +118,24 @@ def editable_definitions():
     """A copy of the definitions, and its entries by list and name."""
     lists = copy.deepcopy(DEFINITIONS)
     return lists, {(kind, entry["name"]): entry for kind, entries in lists.items() for entry in entries}
+
+
+def stored_results(shop, experiment):
+    """The rows of ab_stored_statistics for its latest computation."""
+    return shop.query(f"from ab_stored_statistics {RESULT_ROWS}", _latest_id(shop, experiment))
+
+
+def analysed_again(shop, experiment):
+    """The same rows, from its stored sums."""
+    computation_id = _latest_id(shop, experiment)
+    with duckdb.connect(shop.database) as connection:
+        tables = Tables(*(connection.table(f"ab_{name}") for name in Tables._fields))
+        connection.register("analysed", analyse(connection, tables, [computation_id]).read_all())
+        return connection.execute(f"from analysed {RESULT_ROWS}", [computation_id]).df()
+
+
+def _latest_id(shop, experiment):
+    return int(shop.table("ab_stored_experiments", experiment=experiment).computation_id.max())
 
 
 def assert_same(found, expected):

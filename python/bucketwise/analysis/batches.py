@@ -82,7 +82,7 @@ def _block_widths(experiments: Iterable[Experiment]) -> dict[int, int]:
 
 def _read_blocks(frame: Any, parts: Sequence[Part], blocks: Sequence[int], width: int) -> dict[str, np.ndarray]:
     ranges = " or ".join(
-        f"(computation_id = {experiment.computation_id} and slice between {slices[0].id} and {slices[-1].id})"
+        f"(computation_id = {experiment.computation_id} and slice in ({', '.join(str(piece.id) for piece in slices)}))"
         for experiment, slices in parts
     )
     # The plain list of ids lets the warehouse skip other computations' rows unread.

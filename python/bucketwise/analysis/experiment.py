@@ -1,27 +1,12 @@
 """What the analysis knows about an experiment, apart from its bucket sums."""
 
 import datetime
-import json
-from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bucketwise.analysis import frames
-
 Record = dict[str, Any]
-
-
-class Tables(NamedTuple):
-    """The models that the analysis reads, as the frames that dbt gives."""
-
-    plan: Any
-    layout: Any
-    slices: Any
-    cells: Any
-    coverage: Any
-    bucket_sums: Any
 
 
 class Slice(NamedTuple):
@@ -89,7 +74,7 @@ class Coverage(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Days are counted from 1970-01-01. `slices` begins with the whole population and is in order of id."""
+    """Days are counted from 1970-01-01. `slices` begins with the whole population, and goes by slicing and value."""
 
     computation_id: int
     first_day: int
@@ -140,38 +125,3 @@ class Experiment:
 
 def date_of(day: int) -> datetime.date:
     return datetime.date(1970, 1, 1) + datetime.timedelta(int(day))
-
-
-def read_experiments(tables: Tables) -> list[Experiment]:
-    """The experiments that this run must analyse."""
-    plan = frames.read(tables.plan, ["computation_id", "settings"], "action = 'compute'").to_pylist()
-    if not plan:
-        return []
-    planned = f"computation_id in ({', '.join(str(row['computation_id']) for row in plan)})"
-
-    def by_computation(frame: Any, columns: list[str], where: str = "true") -> defaultdict[int, list[Record]]:
-        rows = frames.read(frame, ["computation_id", *columns], f"{planned} and {where}", distinct=True)
-        grouped = defaultdict(list)
-        for row in rows.to_pylist():
-            grouped[row.pop("computation_id")].append(row)
-        return grouped
-
-    layout = by_computation(tables.layout, ["metric as name", *(field.name for field in fields(Metric)[1:])])
-    slices = by_computation(
-        tables.slices, ["slice as id", "slicing", "dimension", "dimension_value as value"], "slice != 0"
-    )
-    coverage = by_computation(tables.coverage, list(Coverage._fields))
-    unknown = by_computation(tables.cells, ["variant"], "arm = -1")
-
-    def experiment(computation_id: int, settings: str) -> Experiment:
-        metrics = [Metric(**row | {"details": json.loads(row["details"])}) for row in layout[computation_id]]
-        return Experiment(
-            computation_id=computation_id,
-            metrics={metric.name: metric for metric in sorted(metrics, key=lambda metric: metric.name)},
-            slices=[WHOLE, *sorted(Slice(**row) for row in slices[computation_id])],
-            coverage=[Coverage(**row) for row in coverage[computation_id]],
-            unknown_variants=sorted(row["variant"] for row in unknown[computation_id]),
-            **json.loads(settings),
-        )
-
-    return [experiment(**row) for row in sorted(plan, key=lambda row: row["computation_id"])]

@@ -9,19 +9,17 @@ _SPARK_TYPES = {pa.int64(): "long", pa.float64(): "double", pa.bool_(): "boolean
 _ROWS_PER_SPARK_TASK = 20_000
 
 
-def read(frame: Any, columns: Sequence[str], where: str, *, distinct: bool = False) -> pa.Table:
+def read(frame: Any, columns: Sequence[str], where: str) -> pa.Table:
     """Select SQL expressions from a frame. The engine filters, so only the wanted rows reach Python.
 
     An empty result may have no columns.
     """
     engine = _engine(frame)
     if engine == "bigframes":
-        query = f"select {'distinct' if distinct else ''} {', '.join(columns)} from ({frame.sql}) where {where}"
+        query = f"select {', '.join(columns)} from ({frame.sql}) where {where}"
         return frame._session.bqclient.query(query).to_arrow()
     rows = frame.filter(where)
     rows = rows.selectExpr(*columns) if engine == "pyspark" else rows.project(", ".join(columns))
-    if distinct:
-        rows = rows.distinct()
     if engine == "pyspark":
         batches = rows._collect_as_arrow()  # Spark 3 has no public way to Arrow, and pandas turns NULLs into NaN.
         return pa.Table.from_batches(batches) if batches else pa.table({})

@@ -18,7 +18,7 @@ class Health(NamedTuple):
     is_complete: bool
 
 
-class Examination:
+class HealthChecker:
     """Sees each part of an experiment's sums in turn."""
 
     def __init__(self, experiment: Experiment) -> None:

@@ -19,7 +19,7 @@ NAMES = {
 }
 
 
-class Evidence:
+class InsightFinder:
     """Keeps from each batch only what insights need: the whole population's history, and every slice's latest day."""
 
     def __init__(self, experiment: Experiment) -> None:

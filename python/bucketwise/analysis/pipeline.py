@@ -1,6 +1,6 @@
 """From the package's tables to the rows of ab_statistics, one experiment at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import Any
 
@@ -13,18 +13,19 @@ from bucketwise.analysis.batches import BATCH_VALUES, read_sums
 from bucketwise.analysis.checks import FAIL, STATUSES, check_batch
 from bucketwise.analysis.comparisons import Subject, applicable, comparison, design, sample
 from bucketwise.analysis.decision import decide, latest_cases
-from bucketwise.analysis.experiment import Experiment, Tables, read_experiments
-from bucketwise.analysis.health import Examination
-from bucketwise.analysis.insights import Evidence
+from bucketwise.analysis.experiment import Experiment
+from bucketwise.analysis.health import HealthChecker
+from bucketwise.analysis.insights import InsightFinder
 from bucketwise.analysis.results import Results, day_alone, result_batches
+from bucketwise.analysis.stored import Tables, read_experiments
 from bucketwise.analysis.sums import Sums
 from bucketwise.analysis.table import SCHEMA, record_batch
 from bucketwise.analysis.values import infinite_values
 
 
-def analyse(session: Any, tables: Tables, batch_values: int = BATCH_VALUES) -> Any:
-    """The frame that the Python model returns."""
-    parts = read_sums(tables.bucket_sums, read_experiments(tables), batch_values)
+def analyse(session: Any, tables: Tables, computation_ids: Sequence[int], batch_values: int = BATCH_VALUES) -> Any:
+    """The frame that the Python model returns, for any stored computations."""
+    parts = read_sums(tables.bucket_sums, read_experiments(tables, computation_ids), batch_values)
     batches = chain.from_iterable(
         Analysis(experiment).batches(own_parts)
         for experiment, own_parts in groupby(parts, lambda sums: sums.experiment)
@@ -39,13 +40,13 @@ class Analysis:
         self._experiment = experiment
         self._subjects: list[Subject] = []
         self._days_alone: list[np.ndarray] = []
-        self._evidence = Evidence(experiment)
-        self._examination = Examination(experiment)
+        self._insight_finder = InsightFinder(experiment)
+        self._health_checker = HealthChecker(experiment)
 
     def batches(self, parts: Iterable[Sums]) -> Iterator[pa.RecordBatch]:
         experiment = self._experiment
         results = self._results(parts)
-        checks, units, is_complete = self._examination.health()
+        checks, units, is_complete = self._health_checker.health()
         infinite = list(infinite_values(experiment, results))
         checks += infinite
         is_complete &= not any(check.status[-1] == FAIL for check in infinite)
@@ -63,7 +64,7 @@ class Analysis:
         yield from result_batches(experiment, results, is_invalid)
         yield check_batch(experiment, checks)
         if decision.decision != "invalid":
-            yield record_batch(self._evidence.insights(), kind="insight", **latest)
+            yield record_batch(self._insight_finder.insights(), kind="insight", **latest)
         yield record_batch([summary], kind="experiment", **latest)
 
     def _results(self, parts: Iterable[Sums]) -> Results:
@@ -90,6 +91,6 @@ class Analysis:
                 self._subjects += subjects
                 self._days_alone.append(np.concatenate([days_alone[:, 0], days_alone[:, arm]]))
                 if metric.decides:
-                    self._evidence.keep(subjects, compared)
+                    self._insight_finder.keep(subjects, compared)
                 yield compared
-        self._examination.see(sums)
+        self._health_checker.see(sums)

@@ -52,13 +52,13 @@ def sample_ratio(experiment: Experiment, units: np.ndarray) -> Check:
             for arm, name in enumerate(experiment.arms)
         )
         if experiment.unknown_variants and not units[:, day].all():
-            mend = f"The table has {listed(map(repr, experiment.unknown_variants))}: correct the names in `variants`."
+            advice = f"The table has {listed(map(repr, experiment.unknown_variants))}: correct the names in `variants`."
         else:
-            mend = (
+            advice = (
                 "Correct the weights if they are wrong; "
-                "otherwise find where one arm loses or gains units, mend it and start again."
+                "otherwise find where one arm loses or gains units, correct that and start again."
             )
-        return f"The arms' sizes do not fit their weights ({sizes}). {mend}"
+        return f"The arms' sizes do not fit their weights ({sizes}). {advice}"
 
     return Check("sample_ratio", "all", FAIL * (p_value < SAMPLE_RATIO_ALPHA), chi_square, detail, p_value)
 

@@ -95,7 +95,9 @@ class Sums:
         if (block, levels) not in self._places:
             rows = self._blocks[block]
             rows = rows.where((rows.column("arm") >= 0) & ((rows.column("bucket") == LEVELS_BUCKET) == levels))
-            slices = np.searchsorted([piece.id for piece in self.slices], rows.column("slice"))
+            ids = np.array([piece.id for piece in self.slices])
+            by_id = ids.argsort()
+            slices = by_id[np.searchsorted(ids[by_id], rows.column("slice"))]
             days = rows.column("day") - self.experiment.first_day
             cells = np.ravel_multi_index((rows.column("arm"), slices, days), self.shape)
             self._places[block, levels] = _Places(rows, cells, cells * BUCKETS + rows.column("bucket"))

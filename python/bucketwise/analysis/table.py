@@ -21,7 +21,7 @@ _PER_ARM = {
     "day_mean": pa.float64(),
 }
 
-# Stored results outlive upgrades, so a change here needs a new format version.
+# A new column is stored once the model for its kind of row selects it. It needs no new format.
 SCHEMA = pa.schema(
     {
         "computation_id": pa.int64(),

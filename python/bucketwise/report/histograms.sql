@@ -10,11 +10,10 @@ with buckets as (
         variant,
         numerator,
         denominator,
-        avg(numerator) over arm as mean_numerator,
-        nullif(avg(denominator) over arm, 0) as mean_denominator
+        avg(numerator) over (partition by {{ comparison }}, variant) as mean_numerator,
+        nullif(avg(denominator) over (partition by {{ comparison }}, variant), 0) as mean_denominator
     from {{ ab_buckets }}
     where is_latest and {{ in_batch }}
-    window arm as (partition by {{ comparison }}, variant)
 
 ),
 

@@ -29,7 +29,9 @@ OVERVIEW = {
     "insights": "select * from {{ ab_insights }} order by metric, variant, insight, dimension, dimension_value",
     "alerts": "select * from {{ ab_alerts }} order by status != 'open', raised_at desc, metric, alert_id",
     # A row of the latest day weighs more, since its buckets are read too.
-    "sizes": "select experiment, sum(if(is_latest, 20, 1)) as size from {{ ab_results }} group by experiment",
+    "sizes": """
+        select experiment, sum(case when is_latest then 20 else 1 end) as size
+        from {{ ab_results }} group by experiment""",
 }
 DETAILS = {
     "results": """
@@ -38,8 +40,12 @@ DETAILS = {
     "daily": "select * from {{ ab_daily }} where {{ in_batch }} order by date",
     "health": "select * from {{ ab_health }} where {{ in_batch }} order by check_name, as_of_date, subject",
     "windows": """
-        select * from {{ ab_monitor }} where {{ in_batch }}
-        qualify dense_rank() over (partition by experiment order by window_start desc) <= 48 * 6
+        select experiment, variant, metric, dimension, dimension_value, window_start, mean, row_count
+        from (
+            select *, dense_rank() over (partition by experiment order by window_start desc) as age
+            from {{ ab_monitor }} where {{ in_batch }}
+        ) as windows
+        where age <= 48 * 6
         order by window_start, variant""",
     "histograms": (files(__package__) / "histograms.sql").read_text("utf-8"),
 }

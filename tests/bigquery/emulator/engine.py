@@ -18,6 +18,7 @@ from bigquery.emulator.translation import SETUP, column_list, to_duckdb, typed
 
 QUOTED = r"""(?s:"{3}.*?"{3}|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|/\*.*?\*/|--[^\n]*)"""
 STATEMENT = re.compile(rf"(?:{QUOTED}|[^;])+")
+ADD_COLUMNS = re.compile(r"alter table (\S+) add column ")
 # The one use of the procedural language that is understood.
 ATTEMPT = re.compile(
     rf"begin\s+execute immediate ({QUOTED});\s+exception when error then\s+set (\w+) = @@error.message;\s+end;"
@@ -102,6 +103,9 @@ class Engine:
 
     def _run_statement(self, sql: str, destination: str | None) -> Outcome:
         named = {name: table for name, table in self.tables.items() if name.rpartition(".")[2] in sql}
+        if altered := ADD_COLUMNS.search(sql):
+            analyzer.check_syntax(sql)
+            return self._add_columns(altered[1].replace("`", ""), re.findall(r"add column (\w+) (\w+)", sql))
         fields = analyzer.analyse(sql, {name: table["schema"]["fields"] for name, table in named.items()})
         tree = sqlglot.parse_one(sql, "bigquery")
         filtered = {name: table for name, table in named.items() if table.get("requirePartitionFilter")}
@@ -124,6 +128,13 @@ class Engine:
         elif isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge) and self.runs_queries:
             self.duckdb.sql(to_duckdb(tree))
         return Outcome(tree.key.upper(), name if name in self.tables else None)
+
+    def _add_columns(self, name: str, columns: list[tuple[str, str]]) -> Outcome:
+        nulls = ", ".join(f"cast(null as {kind}) as {column}" for column, kind in columns)
+        for added in analyzer.analyse(f"select {nulls}", {}):
+            self.duckdb.sql(f'alter table "{name}" add column {column_list([added])}')
+            self.tables[name]["schema"]["fields"].append(added)
+        return Outcome("ALTER_TABLE", name)
 
     def _create(self, tree: exp.Create, fields: list[Field], sql: str) -> Outcome:
         name = full_name(tree.this.find(exp.Table)).replace("_SESSION", "emulator._session")

@@ -1,0 +1,67 @@
+"""Reads what the stored tables say of a computation, apart from its sums."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+from bucketwise.analysis import frames
+from bucketwise.analysis.experiment import WHOLE, Coverage, Experiment, Metric, Record, Slice
+
+FORMAT_VERSION = 2
+
+
+class Tables(NamedTuple):
+    """The stored tables that the analysis reads, as the frames that dbt gives."""
+
+    manifests: Any
+    layout: Any
+    coverage: Any
+    bucket_sums: Any
+
+
+def pending_ids(schedule: Any) -> list[int]:
+    """The computations that the run in ab_plan has yet to publish."""
+    rows = frames.read(schedule, ["computation_id"], "action = 'compute'")
+    return [row["computation_id"] for row in rows.to_pylist()]
+
+
+def read_experiments(tables: Tables, computation_ids: Sequence[int]) -> list[Experiment]:
+    """Those of the computations that have a manifest, which is stored once all their sums are."""
+    if not computation_ids:
+        return []
+    wanted = f"computation_id in ({', '.join(map(str, computation_ids))})"
+
+    def by_computation(frame: Any, columns: list[str]) -> defaultdict[int, list[Record]]:
+        grouped = defaultdict(list)
+        for row in frames.read(frame, ["computation_id", *columns], wanted).to_pylist():
+            grouped[row.pop("computation_id")].append(row)
+        return grouped
+
+    manifests = by_computation(tables.manifests, ["manifest"])
+    layout = by_computation(tables.layout, ["metric as name", *(field.name for field in fields(Metric)[1:])])
+    coverage = by_computation(tables.coverage, list(Coverage._fields))
+    return [
+        _experiment(computation_id, json.loads(row["manifest"]), layout[computation_id], coverage[computation_id])
+        for computation_id, [row] in sorted(manifests.items())
+    ]
+
+
+def _experiment(computation_id: int, manifest: Record, layout: list[Record], coverage: list[Record]) -> Experiment:
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise ValueError(
+            f"Computation {computation_id} was stored by a later release, in format {manifest['format_version']}. "
+            "Upgrade bucketwise."
+        )
+    slicings = {slicing["name"]: index for index, slicing in enumerate(manifest["settings"]["slicings"])}
+    slices = [Slice(id, slicings[dimension], dimension, value) for id, dimension, value in manifest["slices"]]
+    metrics = [Metric(**row | {"details": json.loads(row["details"])}) for row in layout]
+    return Experiment(
+        computation_id=computation_id,
+        metrics={metric.name: metric for metric in sorted(metrics, key=lambda metric: metric.name)},
+        slices=[WHOLE, *sorted(slices, key=lambda piece: (piece.slicing, piece.value))],
+        coverage=list(dict.fromkeys(Coverage(**row) for row in coverage)),
+        unknown_variants=sorted(manifest["unknown_variants"]),
+        **manifest["settings"],
+    )
