@@ -4,7 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed.scenarios import SCENARIOS, Bench
+from benchmarks.speed.scenarios import SCENARIOS
+from benchmarks.speed.workload import Bench
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """The metrics of the speed workloads."""
 
+import random
+
 from benchmarks.speed.data import CATEGORIES, EVENT_SHARES
 
 RATIOS = [
@@ -55,6 +57,12 @@ def many_metrics() -> dict[str, list[dict]]:
         metrics.append({"name": f"{name}_per_user", "numerator": name})
         metrics.append({"name": f"{name}_users", "numerator": {"sum": name, "threshold": 0}})
     return {"observations": observations, "metrics": metrics}
+
+
+def drawn_metrics(experiments: list[dict]) -> list[dict]:
+    """Gives each experiment 50 of `many_metrics`, at random."""
+    names, draw = [metric["name"] for metric in many_metrics()["metrics"]], random.Random(1)
+    return [experiment | {"secondary": draw.sample(names, 50)} for experiment in experiments]
 
 
 def one_of_each_kind() -> dict[str, list[dict]]:

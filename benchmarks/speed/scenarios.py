@@ -1,17 +1,13 @@
 """What is timed. Each scenario yields rows of (work, result)."""
 
-import random
-import shutil
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from benchmarks.speed.data import Shape
-from benchmarks.speed.metrics import many_metrics, one_of_each_kind
-from benchmarks.speed.workload import PROGRAMS, Timing, Workload, take_turns, timed
+from benchmarks.speed.metrics import drawn_metrics, many_metrics, one_of_each_kind
+from benchmarks.speed.optimisations import optimisations
+from benchmarks.speed.workload import Bench, Rows, take_turns
 
-Rows = Iterator[tuple[str, object]]
 COMMANDS = [
     "check",
     "export --out assignment.json",
@@ -20,27 +16,6 @@ COMMANDS = [
     "plan planned --population events --days 14",
     "find-seed planned --population events",
 ]
-
-
-@dataclass(frozen=True)
-class Bench:
-    folder: Path
-    baseline_python: Path
-    runs: int
-
-    def workload(self, shape: Shape, name: str = "workload") -> Workload:
-        shutil.rmtree(self.folder / name, ignore_errors=True)
-        return Workload(self.folder / name, shape)
-
-    def baseline(self, script: str, workload: Workload, *options: str) -> Callable[[], Timing]:
-        command = [self.baseline_python, Path(__file__).with_name(script), workload.folder, *options]
-        return partial(timed, command, workload.folder)
-
-    def build(self, workload: Workload) -> Timing:
-        return take_turns(self.runs, workload.build)[0]
-
-    def command(self, workload: Workload, line: str) -> Timing:
-        return take_turns(self.runs, partial(timed, [PROGRAMS / "bucketwise", *line.split()], workload.folder))[0]
 
 
 def race(bench: Bench, shape: Shape, *options: str) -> Rows:
@@ -93,12 +68,11 @@ def small(bench: Bench) -> Rows:
 
 def wide(bench: Bench) -> Rows:
     workload, metrics = bench.workload(Shape(experiments=100, share=0.02)), many_metrics()
-    names, draw = [metric["name"] for metric in metrics["metrics"]], random.Random(1)
-    experiments = [experiment | {"secondary": draw.sample(names, 50)} for experiment in workload.experiments()]
+    experiments = drawn_metrics(workload.experiments())
     workload.define(metrics, [experiment | {"cuped_days": 14} for experiment in experiments])
     [compiling] = take_turns(bench.runs, partial(workload.from_scratch, "compile"))
     models = [path.read_text() for path in workload.folder.glob("target/compiled/bucketwise/**/*.sql")]
-    longest = max(len(part) for model in models for part in model.split("-- run as a statement of its own"))
+    longest = max(len(part) for model in models for part in model.split("\n\nunion all\n\n("))
     yield "600 metrics, 100 experiments: dbt compile", f"{compiling}; longest statement {longest:,} characters"
     workload.define(metrics, experiments)
     yield "600 metrics, 100 experiments: dbt build", bench.build(workload)
@@ -176,4 +150,5 @@ SCENARIOS: dict[str, Callable[[Bench], Rows]] = {
         scenario.__name__: scenario
         for scenario in [unparsed, memory, tenfold, small, wide, shapes, kinds, bootstrap, frozen, commands]
     },
+    "optimisations": optimisations,
 }

@@ -8,9 +8,10 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -21,6 +22,7 @@ from benchmarks.speed.metrics import standard_metrics
 
 PACKAGE = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(sys.executable).parent
+Rows = Iterator[tuple[str, object]]
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,12 @@ class Workload:
             # Through JSON, so that repeated lists are written out and not as YAML anchors.
             (self.folder / name).write_text(yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False))
 
+    def set_vars(self, **values: object) -> None:
+        file = self.folder / "dbt_project.yml"
+        project = yaml.safe_load(file.read_text())
+        project["vars"] |= values
+        file.write_text(yaml.safe_dump(project, sort_keys=False))
+
     def from_scratch(self, *arguments: str) -> Timing:
         """With nothing saved from an earlier parse, as on a new machine."""
         shutil.rmtree(self.folder / "target", ignore_errors=True)
@@ -120,3 +128,24 @@ class Workload:
     def query(self, sql: str) -> list[tuple]:
         with duckdb.connect(str(self.warehouse), read_only=True) as warehouse:
             return warehouse.execute(sql).fetchall()
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    baseline_python: Path
+    runs: int
+
+    def workload(self, shape: Shape, name: str = "workload") -> Workload:
+        shutil.rmtree(self.folder / name, ignore_errors=True)
+        return Workload(self.folder / name, shape)
+
+    def baseline(self, script: str, workload: Workload, *options: str) -> Callable[[], Timing]:
+        command = [self.baseline_python, Path(__file__).with_name(script), workload.folder, *options]
+        return partial(timed, command, workload.folder)
+
+    def build(self, workload: Workload) -> Timing:
+        return take_turns(self.runs, workload.build)[0]
+
+    def command(self, workload: Workload, line: str) -> Timing:
+        return take_turns(self.runs, partial(timed, [PROGRAMS / "bucketwise", *line.split()], workload.folder))[0]

@@ -7,9 +7,9 @@
     {% do bucketwise.cache().update({('queries', model.name): [shape] + queries}) %}
     {% set selects = [shape] %}
     {% for query in queries %}
-        {% do selects.append(bucketwise.query_sql(query)) %}
+        {% do selects.append('(' ~ bucketwise.query_sql(query) ~ '\n)') %}
     {% endfor %}
-    {{ return('(' ~ selects | join('\n)\n\nunion all\n\n(') ~ '\n)') }}
+    {{ return(selects | join('\n\nunion all\n\n')) }}
 {% endmacro %}
 
 

@@ -39,7 +39,9 @@ PRICES = [{"name": f"price_{n}", "fact": "orders", "where": f"amount > {n}"} for
 PAGES = [{"name": f"page_{n}", "fact": "events", "where": f"page = 'p{n}'"} for n in range(12)]
 EXPRESSIONS |= {f"page = 'p{n}'": lambda row, n=n: row["page"] == f"p{n}" for n in range(12)}
 # DuckDB puts NaN above every number.
-EXPRESSIONS |= {f"amount > {n}": lambda row, n=n: row["amount"] is not None and not row["amount"] <= n for n in range(26)}
+EXPRESSIONS |= {
+    f"amount > {n}": lambda row, n=n: row["amount"] is not None and not row["amount"] <= n for n in range(26)
+}
 BY_DATE = {"minutes", "long_days"}  # their windows must be whole days, and no timed step can follow them
 MEASURED = ["latency", "revenue", "margin", "minutes"]
 TWO_SIDED = ["views", "clicks", "latency", "orders", "revenue", "margin"]

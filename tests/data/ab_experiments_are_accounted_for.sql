@@ -17,5 +17,9 @@ left join bucketed
 group by experiments.experiment
 having
     count(*) > 1
-    or count(case when experiments.as_of_date is not null and coalesce(experiments.decision, '') not in ('{{ decisions }}') then 1 end) > 0
+    or count(case
+        when
+            experiments.as_of_date is not null
+            and coalesce(experiments.decision, '') not in ('{{ decisions }}') then 1
+    end) > 0
     or count(case when experiments.units <> bucketed.units then 1 end) > 0

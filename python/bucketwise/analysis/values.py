@@ -28,7 +28,7 @@ def infinite_values(experiment: Experiment, results: Results) -> Iterator[Check]
 def _describe(experiment: Experiment, metric: Metric, first_day: int, day: int) -> str:
     # Format 1 named only a metric's facts.
     details = [part.details for part in experiment.inputs(metric)]
-    observations = sorted({name for part in details for name in part.get("observations", part["facts"])})
+    observations = sorted({name for part in details for name in part.get("observations") or part["facts"]})
     return (
         f"{metric.name} cannot be computed from {date_of(first_day)} on, because a value of {listed(observations)} is "
         "infinite (inf) or too large to add. Correct that row, or leave it out with the observation's `where`."
