@@ -1,5 +1,6 @@
-"""Spares each dbt command in this process from compiling the same Jinja again. No result depends on it."""
+"""Spares each dbt command in this process work that it would only repeat. No result depends on it."""
 
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.clients.jinja import MacroFuzzEnvironment
 from dbt_common.tests import enable_test_caching
 
@@ -18,3 +19,8 @@ def remember_templates() -> None:
         return compiled[key]
 
     MacroFuzzEnvironment.compile = compile
+
+
+def skip_stack_walks() -> None:
+    """Each adapter walks the stack to name itself in a warning. Under pytest that takes longer than a small run."""
+    BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")

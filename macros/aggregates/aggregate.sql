@@ -20,13 +20,13 @@
         {% do sizes.append('abs(' ~ values[-1] ~ ')') %}
     {% endfor %}
     {% set row = {
-        'value': bucketwise.added(values), 'size': bucketwise.added(sizes), 'count': bucketwise.added(counts),
+        'value': bucketwise._added(values), 'size': bucketwise._added(sizes), 'count': bucketwise._added(counts),
     } %}
     {% set defaults = {'is_additive': false, 'can_be_monitored': false, 'width': 1, 'steps': none} %}
     {{ return(dict(defaults, **bucketwise['aggregate_' ~ term.aggregate](term, row))) }}
 {% endmacro %}
 
 
-{% macro added(columns) %}
+{% macro _added(columns) %}
     {{ return('coalesce(' ~ columns | join(', 0) + coalesce(') ~ ', 0)' if columns[1:] else columns | join) }}
 {% endmacro %}

@@ -22,8 +22,8 @@
     {% set sql -%}
 case
     {%- for stage in stages %}
-    when {{ moment }} >= {{ bucketwise.bound_for(at, stage.enrol_from) }}
-        {{- ' and ' ~ moment ~ ' < ' ~ bucketwise.bound_for(at, stage.until) if stage.until }} then case
+    when {{ moment }} >= {{ bucketwise._bound_for(at, stage.enrol_from) }}
+        {{- ' and ' ~ moment ~ ' < ' ~ bucketwise._bound_for(at, stage.until) if stage.until }} then case
         {%- for override in stage.assign.overrides %}
         when {{ id }} = {{ bucketwise.text(override.unit_id) }} then {{ bucketwise.text(none if for_analysis else override.variant) }}
         {%- endfor %}
@@ -45,7 +45,7 @@ end
 
 {# `moment`, as a bound on `at`. A date stands for its first moment in ab_timezone, but the
    warehouse reads it as midnight in UTC. Its type is not known here, so it is told by its text. #}
-{% macro bound_for(at, moment) -%}
+{% macro _bound_for(at, moment) -%}
     {%- if at and bucketwise.definitions().timezone != 'UTC' -%}
     case when length(cast({{ bucketwise.column(at) }} as {{ bucketwise.type_of('text') }})) = 10
         then {{ (bucketwise.day_of(moment - 1) + 1) * bucketwise.day_length() }} else {{ moment }} end

@@ -1,9 +1,9 @@
 {# What `bucketwise export` writes: all that bucketwise.Assigner needs, with the shares already
    made integers. #}
 {% macro assignment_rules() %}
-    {% do bucketwise.require_sound_rules() %}
+    {% do bucketwise._require_sound_rules() %}
     {% set experiments = {} %}
-    {% for name, stages in bucketwise.assigned_stages() | dictsort(true) %}
+    {% for name, stages in bucketwise._assigned_stages() | dictsort(true) %}
         {% for stage in stages %}
             {% do experiments.setdefault(name, []).append({
                 'key': stage.key,
@@ -24,7 +24,7 @@
 
 {# The experiments that each name stands for, in order of start. A key stands for all the stages of
    its ramp. #}
-{% macro assigned_stages() %}
+{% macro _assigned_stages() %}
     {% set experiments = bucketwise.definitions().experiments.values() | selectattr('assign') | sort(attribute='start') %}
     {% set stages = dict(experiments | groupby('key', case_sensitive=true)) %}
     {% for experiment in experiments if experiment.name != experiment.key %}
@@ -37,7 +37,7 @@
 {# Raises the problems if one may change who gets what in the experiments or ramps of this name, or
    without a name in any. Metrics and tables play no part in that, so their mistakes do not stop
    assignment. #}
-{% macro require_sound_rules(name=none) %}
+{% macro _require_sound_rules(name=none) %}
     {% set definitions = bucketwise.definitions() %}
     {% set doubts = definitions.faulty_vars | select('in', ['vars', 'ab_timezone', 'ab_now', 'ab_holdout']) | list %}
     {% do doubts.extend(definitions.unread_files) if name is none %}
@@ -49,8 +49,8 @@
 
 
 {% macro stages_of(name) %}
-    {% do bucketwise.require_sound_rules(name | string) %}
-    {{ return(bucketwise.look_up('experiment with an `assign` block:', name, bucketwise.assigned_stages())) }}
+    {% do bucketwise._require_sound_rules(name | string) %}
+    {{ return(bucketwise.look_up('experiment with an `assign` block:', name, bucketwise._assigned_stages())) }}
 {% endmacro %}
 
 

@@ -4,7 +4,7 @@
     {% set plan = bucketwise.recent_plan(question) %}
     {% set id = 'cast(unit_id as ' ~ bucketwise.type_of('text') ~ ')' %}
     {% set bucket = 'mod(' ~ bucketwise.hash32("'plan:' || " ~ id) ~ ', ' ~ buckets ~ ')' %}
-    {{ return(bucketwise.history_answer(plan, bucketwise.history_stages(plan, bucket),
+    {{ return(bucketwise._history_answer(plan, bucketwise.history_stages(plan, bucket),
         'select day, bucket, ' ~ bucketwise.column_totals(plan) ~ ' from sums group by day, bucket')) }}
 {% endmacro %}
 
@@ -41,11 +41,11 @@
         cross join seeds
         group by 1, 2
     {% endset %}
-    {{ return(bucketwise.history_answer(plan, stages, select)) }}
+    {{ return(bucketwise._history_answer(plan, stages, select)) }}
 {% endmacro %}
 
 
-{% macro history_answer(plan, stages, select) %}
+{% macro _history_answer(plan, stages, select) %}
     {% set experiment = plan.experiments[0] %}
     {{ return({
         'sums': bucketwise.script({'stages': stages, 'select': select}),

@@ -3,7 +3,7 @@
    `question` is {population, unit, metrics, days, cuped_days}. #}
 {% macro history_plan(question, first_day, last_day, reads_rows) %}
     {% set definitions = bucketwise.sound_definitions() %}
-    {% set population = bucketwise.look_up('population', question.population, bucketwise.populations()) %}
+    {% set population = bucketwise.look_up('population', question.population, bucketwise._populations()) %}
     {% set usual_units = definitions.assignments | map(attribute='unit') | select('in', population.ids) | list %}
     {% set unit = question.unit or (usual_units + population.ids | list)[0] %}
     {% set id = bucketwise.look_up("unit of '" ~ question.population ~ "':", unit, population.ids) %}
@@ -12,11 +12,11 @@
     {% set pre_period = {'from': bucketwise.midnight(first_day - question.cuped_days), 'until': start} %}
     {% set experiment = {
         'name': '', 'key': '', 'computation_id': 1, 'unit': unit, 'slicings': [],
-        'metrics': bucketwise.asked_metrics(question.metrics, unit),
+        'metrics': bucketwise._asked_metrics(question.metrics, unit),
         'start': start, 'enrol_from': start, 'until': none, 'last_day': last_day,
         'pre_period': pre_period if question.cuped_days else none,
     } %}
-    {% set tables = bucketwise.history_tables(experiment, question.population, population.table, reads_rows) %}
+    {% set tables = bucketwise._history_tables(experiment, question.population, population.table, reads_rows) %}
     {% set entries = dict(tables[0], kind='assignment', unit=unit, unit_id=id) %}
     {% set logical = bucketwise.logical_plan([experiment], [entries] + tables | selectattr('kind', 'eq', 'fact') | list) %}
     {% set relations = {
@@ -27,7 +27,7 @@
 
 
 {# These metrics and their inputs, as an experiment lists them. #}
-{% macro asked_metrics(names, unit) %}
+{% macro _asked_metrics(names, unit) %}
     {% set definitions, uses = bucketwise.definitions(), {} %}
     {% for name in names %}
         {% set metric = bucketwise.look_up('metric', name, definitions.metrics) %}
@@ -45,7 +45,7 @@
 
 {# The population's table and then the other facts, bound. Any problem with what is read is raised.
    If rows are not tried, nothing is guarded, so that a row that fails is not silently dropped. #}
-{% macro history_tables(experiment, population, table, reads_rows) %}
+{% macro _history_tables(experiment, population, table, reads_rows) %}
     {% set facts = bucketwise.tables_used([experiment]) | selectattr('kind', 'eq', 'fact') | reject('eq', table) | list %}
     {% set bound = bucketwise.bind_tables([table] + facts, may_be_unbuilt=true) %}
     {% set whole = (table.kind, table.name) %}
@@ -62,7 +62,7 @@
 
 {# All that can say who takes part: {name: {table, ids, where}}. Observations win over tables of the
    same name. #}
-{% macro populations() %}
+{% macro _populations() %}
     {% set definitions = bucketwise.definitions() %}
     {% set populations = {} %}
     {% for table in definitions.assignments %}

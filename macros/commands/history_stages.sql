@@ -20,7 +20,7 @@
         {{ 'union all' if not loop.first }}
         select
             day, bucket
-            {%- for column, (block, position) in bucketwise.filled_columns(plan).items() %},
+            {%- for column, (block, position) in bucketwise._filled_columns(plan).items() %},
             cast({{ 'sum_' ~ position if block == pass.block else 'null' }} as {{ bucketwise.type_of('float') }}) as column_{{ column }}
             {%- endfor %}
         from block_{{ pass.block }}
@@ -31,7 +31,7 @@
 
 
 {# {column: (block, position)} of those that the plan's metrics are made of. #}
-{% macro filled_columns(plan) %}
+{% macro _filled_columns(plan) %}
     {% set columns, width = {}, bucketwise.block_width() %}
     {% set needed = [] %}
     {% for roles in plan.metrics.values() %}
@@ -49,7 +49,7 @@
 
 {% macro column_totals(plan) %}
     {% set totals = [] %}
-    {% for column in bucketwise.filled_columns(plan) %}
+    {% for column in bucketwise._filled_columns(plan) %}
         {% do totals.append('coalesce(sum(column_{0}), 0) as column_{0}'.format(column)) %}
     {% endfor %}
     {{ return(totals | join(', ')) }}

@@ -6,15 +6,15 @@
 
 {% macro default__ab_text(value) %}
     {% set sql = "'" ~ value.replace("'", "''") ~ "'" %}
-    {{ return(sql if value.isprintable() else 'concat(' ~ bucketwise.spell_line_breaks(sql, "', chr({}), '") ~ ')') }}
+    {{ return(sql if value.isprintable() else 'concat(' ~ bucketwise._spell_line_breaks(sql, "', chr({}), '") ~ ')') }}
 {% endmacro %}
 
 {% macro bigquery__ab_text(value) %}
     {% set sql = "'" ~ value.replace('\\', '\\\\').replace("'", "\\'") ~ "'" %}
-    {{ return(sql if value.isprintable() else bucketwise.spell_line_breaks(sql, '\\u{:04x}')) }}
+    {{ return(sql if value.isprintable() else bucketwise._spell_line_breaks(sql, '\\u{:04x}')) }}
 {% endmacro %}
 
-{% macro spell_line_breaks(sql, spelling) %}
+{% macro _spell_line_breaks(sql, spelling) %}
     {% set spellings = {} %}
     {% for code in [10, 11, 12, 13, 28, 29, 30, 133, 8232, 8233] %}
         {% do spellings.update({code: spelling.format(code)}) %}

@@ -18,13 +18,13 @@
 
 {# The kind of each column of a query: a key of `type_patterns`, or 'other'. Reads no data. #}
 {% macro column_kinds(query) %}
-    {{ return(bucketwise.kinds_of(bucketwise.dialect('column_types')(query))) }}
+    {{ return(bucketwise._kinds_of(bucketwise.dialect('column_types')(query))) }}
 {% endmacro %}
 
 
 {# The same for all the columns of a table. #}
 {% macro table_kinds(table) %}
-    {{ return(bucketwise.kinds_of(bucketwise.dialect('table_types')(table.relation))) }}
+    {{ return(bucketwise._kinds_of(bucketwise.dialect('table_types')(table.relation))) }}
 {% endmacro %}
 
 {% macro default__ab_table_types(relation) %}
@@ -38,7 +38,7 @@
 {% endmacro %}
 
 
-{% macro kinds_of(types) %}
+{% macro _kinds_of(types) %}
     {% set patterns = bucketwise.dialect('type_patterns')() %}
     {% set known, kinds = {}, [] %}
     {% for name in types | map('lower') %}

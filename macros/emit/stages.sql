@@ -23,7 +23,7 @@
 {# A query as statements that first put each reused stage in a temporary table. #}
 {% macro script_with_temporary_tables(query, action) %}
     {% set statements = [] %}
-    {% set stages = bucketwise.store_reused(query.stages, [], statements) %}
+    {% set stages = bucketwise._store_reused(query.stages, [], statements) %}
     {% do statements.append(action ~ bucketwise.query_sql(dict(query, stages=stages))) %}
     {{ return(statements | join(';\n\n')) }}
 {% endmacro %}
@@ -31,10 +31,10 @@
 
 {# Adds to `statements`, and returns the stages with each reused one reading its table.
    `outer` are the stages that these can read besides each other. #}
-{% macro store_reused(stages, outer, statements) %}
+{% macro _store_reused(stages, outer, statements) %}
     {% set done = [] %}
     {% for stage in stages %}
-        {% set inner = bucketwise.store_reused(stage.stages, outer + done, statements) %}
+        {% set inner = bucketwise._store_reused(stage.stages, outer + done, statements) %}
         {% do done.append(dict(stage, stages=inner)) %}
         {% if stage.is_reused %}
             {% set table = stage.name ~ '_stage_' ~ statements | length %}

@@ -14,7 +14,7 @@
     {% set plan = {'experiments': [], 'fact_days': {}, 'slicings': [], 'patterns': []} %}
     {% set days = [] %}
     {% for resolved in experiments %}
-        {% set experiment = bucketwise.with_days(resolved) %}
+        {% set experiment = bucketwise._with_days(resolved) %}
         {% do plan.experiments.append(experiment) %}
         {% do days.extend([experiment.read_from_day, experiment.enrol_day, experiment.last_day]) %}
         {% do plan.slicings.extend(bucketwise.experiment_slicings(experiment, plan.patterns)) %}
@@ -37,7 +37,7 @@
 {% endmacro %}
 
 
-{% macro with_days(experiment) %}
+{% macro _with_days(experiment) %}
     {% set last_midnight = bucketwise.midnight(experiment.last_day + 1) %}
     {% set days = bucketwise.days_read(experiment) %}
     {% set facts = bucketwise.tables_used([experiment]) | selectattr('kind', 'eq', 'fact') %}

@@ -10,12 +10,12 @@
 
     {% set terms, metrics = {}, {} %}
     {% for experiment in experiments %}
-        {% do bucketwise.add_term(terms, {'aggregate': 'units'}, [experiment.computation_id]) %}
+        {% do bucketwise._add_term(terms, {'aggregate': 'units'}, [experiment.computation_id]) %}
     {% endfor %}
     {% for (unit, name), ids in readers.items() %}
         {% set metric = bucketwise.definitions().metrics[name] %}
         {% set adjusted_ids = ids | select('in', adjusted) | list %}
-        {% do metrics.update({(unit, name): bucketwise.metric_roles(terms, unit, metric, ids, adjusted_ids)}) %}
+        {% do metrics.update({(unit, name): bucketwise._metric_roles(terms, unit, metric, ids, adjusted_ids)}) %}
     {% endfor %}
     {{ return({'terms': terms, 'metrics': metrics}) }}
 {% endmacro %}
@@ -27,7 +27,7 @@
    pre_numerator, pre_denominator   the same before the experiment, for CUPED
    rows                             shows whether the join finds anything
    addends                          the same for each observation in a sum of several: [[name, id]] #}
-{% macro metric_roles(terms, unit, metric, ids, adjusted_ids) %}
+{% macro _metric_roles(terms, unit, metric, ids, adjusted_ids) %}
     {% set sides = {} %}
     {% for side, written in zip(['numerator', 'denominator'], bucketwise.metric_terms(metric)) %}
         {% do sides.update({side: bucketwise.term_of(written, unit, metric)}) %}
@@ -35,20 +35,20 @@
         {{ return({'addends': []}) }}
     {% endfor %}
 
-    {% set units = bucketwise.add_term(terms, {'aggregate': 'units', 'closes_after': metric.closes_after}, ids) %}
+    {% set units = bucketwise._add_term(terms, {'aggregate': 'units', 'closes_after': metric.closes_after}, ids) %}
     {% set roles = {'units': units, 'denominator': units, 'addends': []} %}
     {% for side, term in sides.items() %}
-        {% do roles.update({side: bucketwise.add_term(terms, term, ids)}) %}
+        {% do roles.update({side: bucketwise._add_term(terms, term, ids)}) %}
     {% endfor %}
     {% if metric.quantile %}
         {{ return(roles) }}
     {% endif %}
 
-    {% do roles.update(rows=bucketwise.add_term(terms, bucketwise.sign_of_rows(sides.numerator), ids)) %}
+    {% do roles.update(rows=bucketwise._add_term(terms, bucketwise._sign_of_rows(sides.numerator), ids)) %}
     {% for term in sides.values() if term.observations[1:] %}
         {% for name in term.observations %}
-            {% set alone = bucketwise.sign_of_rows(dict(term, observations=[name])) %}
-            {% do roles.addends.append([name, bucketwise.add_term(terms, alone, ids)]) %}
+            {% set alone = bucketwise._sign_of_rows(dict(term, observations=[name])) %}
+            {% do roles.addends.append([name, bucketwise._add_term(terms, alone, ids)]) %}
         {% endfor %}
     {% endfor %}
 
@@ -57,7 +57,7 @@
         {% do roles.update(pre_denominator=units) %}
         {% for side, term in sides.items() %}
             {% set before = dict(term, is_pre_period=true, window=none) %}
-            {% do roles.update({'pre_' ~ side: bucketwise.add_term(terms, before, adjusted_ids)}) %}
+            {% do roles.update({'pre_' ~ side: bucketwise._add_term(terms, before, adjusted_ids)}) %}
         {% endfor %}
     {% endif %}
     {{ return(roles) }}
@@ -86,7 +86,7 @@
 
 
 {# A term that is zero if this one has no rows. One that counts keys with a row is so already. #}
-{% macro sign_of_rows(term) %}
+{% macro _sign_of_rows(term) %}
     {% set is_presence = bucketwise.crossing_row(term) == 1 %}
     {{ return(term if is_presence else dict(bucketwise.row_count(term), beside_cap=term.cap)) }}
 {% endmacro %}
@@ -100,8 +100,8 @@
    closes_after    how long after its entry a unit joins the metric
    is_pre_period   it is over CUPED's days, before the experiment
    id, facts, readers   are added here; readers are the ids of the computations that need it #}
-{% macro add_term(terms, term, readers) %}
-    {% set id = bucketwise.term_id(term) %}
+{% macro _add_term(terms, term, readers) %}
+    {% set id = bucketwise._term_id(term) %}
     {% if id not in terms %}
         {% set full = dict({'observations': [], 'groupby': [], 'closes_after': 0}, **term) %}
         {% set facts = bucketwise.term_facts({'sum': full.observations, 'after': full.after}) %}
@@ -113,7 +113,7 @@
 
 
 {# A hash of what a term means. Names, unset keys and the rest of the run play no part in it. #}
-{% macro term_id(term) %}
+{% macro _term_id(term) %}
     {% set observations = bucketwise.definitions().observations %}
     {% set meaning = dict(term.items() | selectattr(1) | rejectattr(0, 'in', ['valued', 'beside_cap'])) %}
     {% for key, names in [('observations', term.observations), ('after', [term.after] | select)] %}

@@ -62,7 +62,7 @@
             arm, metric, slicing, dimension, dimension_value, period, is_recent, starts_at, look,
             mean, control_mean, margin, row_count, beyond, excess, excess_se,
             sign(excess) * sqrt((freedom - 0.5) * ln(1 + pow(excess / excess_se, 2) / freedom)) as z,
-            {{ alpha * (1 - bucketwise.sample_ratio_share()) }} / count(*) over (partition by look, sign(slicing))
+            {{ alpha * (1 - bucketwise._sample_ratio_share()) }} / count(*) over (partition by look, sign(slicing))
                 / (1 + max(sign(slicing)) over (partition by look)) as alpha
         from estimated
         inner join slices using (slice)
@@ -73,14 +73,14 @@
 
 
 {# The share of alpha kept for the sample ratio: at 0.05, the daily check's 0.001. #}
-{% macro sample_ratio_share() %}{{ return(0.02) }}{% endmacro %}
+{% macro _sample_ratio_share() %}{{ return(0.02) }}{% endmacro %}
 
 
 {# The score that a row must pass, given its `alpha` and the `look`.
 
    The looks' shares of alpha add up to 1, however many there are. So the error rate holds whatever ties one look to the
    next: units that return, spans that overlap, the daily cycle. The score solves density(z) / z = share, from above. #}
-{% macro passing_score() -%}
+{% macro _passing_score() -%}
     {%- set size = '-2 * ln(alpha * (sqrt(2.0 / (look + 2)) - sqrt(2.0 / (look + 3))))' -%}
     sqrt({{ size }} - ln(6.2831 * ({{ size }} - ln(6.2831 * {{ size }}))))
 {%- endmacro %}
@@ -113,7 +113,7 @@
                 share * ln(greatest(share, 1e-300) / planned_share)
                 + (1 - share) * ln(greatest(1 - share, 1e-300) / (1 - planned_share))
             ))),
-            {{ tick.experiment.alpha * bucketwise.sample_ratio_share() / 2 / rows | length }}
+            {{ tick.experiment.alpha * bucketwise._sample_ratio_share() / 2 / rows | length }}
         from shares
         cross join spans
         cross join clock
@@ -123,7 +123,7 @@
     {% call bucketwise.stage(stages, 'findings') %}
         select *, beyond > 1e-9 and z > passing_score as is_shown
         from (
-            select tested.*, variant, {{ bucketwise.passing_score() }} as passing_score
+            select tested.*, variant, {{ bucketwise._passing_score() }} as passing_score
             from tested inner join arms using (arm)
         ) as scored
     {% endcall %}

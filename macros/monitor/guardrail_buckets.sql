@@ -40,7 +40,7 @@
     {% set opening = 'select ' ~ guardrail.number ~ ', ' %}
     {% for side, columns in sides.items() if guardrail[side] %}
         {% set name = side ~ '_' ~ guardrail.number %}
-        {% set pass = bucketwise.period_pass(plan, guardrail, plan.terms[roles[side]]) %}
+        {% set pass = bucketwise._period_pass(plan, guardrail, plan.terms[roles[side]]) %}
         {% call bucketwise.stage(stages, name, inner=bucketwise.pass_stages(plan, pass)) %}
         select * from bucket_days
         {% endcall %}
@@ -56,7 +56,7 @@
 
 {# The daily run's pass for a term and its rows, but over periods. Each slice of a period is a segment
    with one day, and its percentile caps come from that period's whole population. #}
-{% macro period_pass(plan, guardrail, term) %}
+{% macro _period_pass(plan, guardrail, term) %}
     {% set terms = [] %}
     {% for each in [term, bucketwise.row_count(term)] %}
         {% do terms.append(dict(each, how=bucketwise.aggregate(each))) %}

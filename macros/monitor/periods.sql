@@ -4,7 +4,7 @@
 {# Stages: `counted`, the members' rows; `placed`, the slices to which each kind of row belongs; and `slices`. #}
 {% macro period_slices(tick, stages) %}
     {% set plan, limit = tick.plan, bucketwise.slice_limit() %}
-    {% set kind = (['period', 'cell', 'fact'] + bucketwise.row_dimensions(plan)) | join(', ') %}
+    {% set kind = (['period', 'cell', 'fact'] + bucketwise._row_dimensions(plan)) | join(', ') %}
     {% set slicings = zip(plan.slicings | map(attribute='index'), plan.slicings | map(attribute='name')) | list %}
     {% call bucketwise.stage(stages, 'observations') %}
         {{ bucketwise.observations(plan) }}
@@ -26,11 +26,11 @@
     {% call bucketwise.stage(stages, 'labelled') %}
         select
             {{ kind }}, arm, slicing, dimension, row_count,
-            {{ bucketwise.slice_label(plan, ['assignment']) }} as unit_label,
-            {{ bucketwise.slice_label(plan, ['assignment', 'fact']) }} as label
+            {{ bucketwise._slice_label(plan, ['assignment']) }} as unit_label,
+            {{ bucketwise._slice_label(plan, ['assignment', 'fact']) }} as label
         from (
             select {{ kind }}, count(*) as row_count
-            from ({{ bucketwise.period_rows() }}) as period_rows
+            from ({{ bucketwise._period_rows() }}) as period_rows
             group by {{ kind }}
         ) as sizes
         inner join cells using (cell)
@@ -40,7 +40,7 @@
     {% call bucketwise.stage(stages, 'placed', is_reused=true) %}
         select
             {{ kind }}, arm, slicing, dimension, unit_label,
-            {{ bucketwise.slice_number('case when is_named then size_rank else 0 end') }} as slice,
+            {{ bucketwise._slice_number('case when is_named then size_rank else 0 end') }} as slice,
             case when is_named then label else '(other)' end as dimension_value
         from (
             select *, size_rank <= {{ limit }} and label <> '(other)' as is_named
@@ -62,7 +62,7 @@
 
 
 {# Each counted row, once for its window and once for each span that holds it. Only spans are split into buckets. #}
-{% macro period_rows() -%}
+{% macro _period_rows() -%}
 select
     counted.*,
     coalesce(span, {{ bucketwise.window_of('happened_at') }}) as period,
@@ -76,10 +76,10 @@ where happened_at >= starts_at and (is_counted or span is null)
 {# Those rows again, once for each slicing that applies to the guardrail. Not a CTE, which DuckDB would store whole. #}
 {% macro sliced_rows(plan, guardrail) -%}
 select placed.slice, placed.slicing, placed.arm, period_rows.*
-from ({{ bucketwise.period_rows() }}) as period_rows
+from ({{ bucketwise._period_rows() }}) as period_rows
 inner join placed
     on period_rows.period = placed.period and period_rows.cell = placed.cell and period_rows.fact = placed.fact
-    {%- for column in bucketwise.row_dimensions(plan) %}
+    {%- for column in bucketwise._row_dimensions(plan) %}
     and coalesce(period_rows.{{ column }}, '') = coalesce(placed.{{ column }}, '')
     {%- endfor %}
 where placed.slicing in {{ bucketwise.guardrail_slicings(plan, guardrail) }}
@@ -113,10 +113,10 @@ where placed.slicing in {{ bucketwise.guardrail_slicings(plan, guardrail) }}
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'slice_units') %}
-        select coalesce(seen.slice, {{ bucketwise.slice_number(0) }}) as slice, slicing, arm, bucket, unit_count
+        select coalesce(seen.slice, {{ bucketwise._slice_number(0) }}) as slice, slicing, arm, bucket, unit_count
         from cell_units
         inner join (
-            select cell, arm, slicing, {{ bucketwise.slice_label(tick.plan, ['assignment']) }} as unit_label
+            select cell, arm, slicing, {{ bucketwise._slice_label(tick.plan, ['assignment']) }} as unit_label
             from cells cross join slicings
         ) as labels using (cell)
         left join (select distinct period, slicing, unit_label, slice from placed) as seen
@@ -125,13 +125,13 @@ where placed.slicing in {{ bucketwise.guardrail_slicings(plan, guardrail) }}
 {% endmacro %}
 
 
-{% macro slice_number(size_rank) -%}
+{% macro _slice_number(size_rank) -%}
     (period * {{ bucketwise.facet_limit() }} + slicing) * {{ bucketwise.slice_limit() + 1 }} + {{ size_rank }}
 {%- endmacro %}
 
 
 {# A slice's value, from its dimensions of these kinds. Null on the rows of a fact that lacks one. #}
-{% macro slice_label(plan, kinds) -%}
+{% macro _slice_label(plan, kinds) -%}
     case slicing
     {%- for slicing in plan.slicings if slicing.facts or not slicing.fact_dimensions %}
     when {{ slicing.index }} then {{ bucketwise.label_sql(plan.patterns[slicing.pattern] | selectattr('kind', 'in', kinds)) }}
@@ -139,7 +139,7 @@ where placed.slicing in {{ bucketwise.guardrail_slicings(plan, guardrail) }}
 {%- endmacro %}
 
 
-{% macro row_dimensions(plan) %}
+{% macro _row_dimensions(plan) %}
     {% set columns = [] %}
     {% for name in plan.slicings | selectattr('facts') | sum(attribute='fact_dimensions', start=[]) | unique(case_sensitive=true) %}
         {% do columns.append(bucketwise.column_name(name, 'slice')) %}

@@ -4,7 +4,7 @@
     {% for tick in bucketwise.ticks() %}
         {% set stages = bucketwise.finding_stages(tick) %}
         {% do bucketwise.alert_changes(tick, stages) %}
-        {% do queries.append({'stages': stages, 'select': bucketwise.tick_rows(tick)}) %}
+        {% do queries.append({'stages': stages, 'select': bucketwise._tick_rows(tick)}) %}
     {% endfor %}
     {{ return(queries) }}
 {% endmacro %}
@@ -21,7 +21,7 @@
 {% endmacro %}
 
 
-{% macro tick_rows(tick) -%}
+{% macro _tick_rows(tick) -%}
 {%- set window = bucketwise.monitor_settings().window %}
 {%- set subject = ['variant', 'metric', 'dimension', 'dimension_value'] -%}
 select

@@ -1,8 +1,8 @@
 {# What the monitor does in this run: {ticks, problems}, with a tick for each experiment that has work. #}
-{% macro monitor_plan() %}
+{% macro _monitor_plan() %}
     {% set cache = bucketwise.cache() %}
     {% do bucketwise.require_materializations() %}
-    {% if not bucketwise.mentions_monitor() %}
+    {% if not bucketwise._mentions_monitor() %}
         {{ return({'ticks': [], 'problems': []}) }}
     {% elif 'monitor' not in cache %}
         {% set definitions = bucketwise.definitions() %}
@@ -10,7 +10,7 @@
         {% set stored = bucketwise.stored_ticks() if experiments else {} %}
         {% set ticks, problems = [], {} %}
         {% for experiment in experiments if experiment.can_be_watched %}
-            {% do ticks.append(bucketwise.plan_tick(experiment, stored.get(experiment.name), problems)) %}
+            {% do ticks.append(bucketwise._plan_tick(experiment, stored.get(experiment.name), problems)) %}
         {% endfor %}
         {% do cache.update(monitor={'ticks': ticks | select | list, 'problems': problems.values() | list}) %}
     {% endif %}
@@ -19,15 +19,15 @@
 
 
 {% macro ticks() %}
-    {{ return(bucketwise.monitor_plan().ticks) }}
+    {{ return(bucketwise._monitor_plan().ticks) }}
 {% endmacro %}
 
 
 {# Fails a tick, once every experiment that no problem concerns has been watched. In a whole build, the daily run
    lists the problems that they share. #}
 {% macro raise_monitor_problems() %}
-    {% set problems = bucketwise.monitor_plan().problems %}
-    {% if bucketwise.mentions_monitor() and 'model.bucketwise.ab_problems' not in selected_resources %}
+    {% set problems = bucketwise._monitor_plan().problems %}
+    {% if bucketwise._mentions_monitor() and 'model.bucketwise.ab_problems' not in selected_resources %}
         {# An experiment that has ended may be frozen, and then may name a metric that is gone. #}
         {% set definitions = bucketwise.definitions() %}
         {% set ended = definitions.experiments.values() | selectattr('until') | selectattr('until', 'le', definitions.now) %}
@@ -38,7 +38,7 @@
 
 
 {# A quick test, so that a project without the monitor does not resolve its definitions twice at once. #}
-{% macro mentions_monitor() %}
+{% macro _mentions_monitor() %}
     {% set written = bucketwise.definition_holders({'problems': []}) | map(attribute='ab') | list + [var('ab_defaults', none)] %}
     {{ return('monitor' in written | string | lower) }}
 {% endmacro %}
@@ -46,7 +46,7 @@
 
 {# The tick computes the windows of [starts_at, ends_at). None if there is nothing to do, or if one of the `problems`
    that it adds to is in the way. #}
-{% macro plan_tick(experiment, previous, problems) %}
+{% macro _plan_tick(experiment, previous, problems) %}
     {% set definitions, settings = bucketwise.definitions(), bucketwise.monitor_settings() %}
     {% set now, window, lateness = definitions.now, settings.window, settings.spans[-1] * settings.hour %}
     {% set is_running = not experiment.until or now < experiment.until %}
@@ -61,12 +61,12 @@
     {% endif %}
 
     {# A tick whose clock was ahead had no rows for the windows that were still to come. #}
-    {% set reached = bucketwise.last_window(experiment) if is_clock_set_back else previous.ends_at if previous else 0 %}
+    {% set reached = bucketwise._last_window(experiment) if is_clock_set_back else previous.ends_at if previous else 0 %}
     {% set resumes_at = ([reached, ends_at] | min - lateness) // window * window if not is_rebuilt else 0 %}
-    {% set tick = bucketwise.compile_guardrails(experiment, ends_at, resumes_at, problems) %}
+    {% set tick = bucketwise._compile_guardrails(experiment, ends_at, resumes_at, problems) %}
     {% set starts_at = resumes_at if tick and previous and previous.hash == tick.hash else 0 %}
-    {% set tick = bucketwise.compile_guardrails(experiment, ends_at, 0, problems) if tick and starts_at < resumes_at else tick %}
-    {% if not tick or (has_settled and not bucketwise.has_rows_on_first_day(tick.plan)) %}
+    {% set tick = bucketwise._compile_guardrails(experiment, ends_at, 0, problems) if tick and starts_at < resumes_at else tick %}
+    {% if not tick or (has_settled and not bucketwise._has_rows_on_first_day(tick.plan)) %}
         {{ return(none) }}
     {% endif %}
     {% for metric, reason in tick.unwatched.items() %}
@@ -77,14 +77,14 @@
 {% endmacro %}
 
 
-{% macro last_window(experiment) %}
+{% macro _last_window(experiment) %}
     {{ return(run_query('select max(starts_at) as starts_at from ' ~ bucketwise.own_relation('ab_stored_ticks')
         ~ " where entry = 'window' and experiment = " ~ bucketwise.text(experiment.name)).rows[0][0] | int) }}
 {% endmacro %}
 
 
 {# Whether the rows that a tick would read are still there. The oldest expire first. #}
-{% macro has_rows_on_first_day(plan) %}
+{% macro _has_rows_on_first_day(plan) %}
     {% for fact in plan.facts %}
         {% set day = plan.fact_days[fact.name][0][0] %}
         {% if run_query('select 1 as one from ' ~ fact.relation ~ ' where ' ~ bucketwise.table_filter(fact, [[day, day]]) ~ ' limit 1').rows %}
@@ -97,7 +97,7 @@
 
 {# The experiment with its guardrails alone, compiled as for the daily run: {plan, guardrails, unwatched, hash}.
    The hash changes when stored windows no longer mean what the definitions say. None if a problem is in the way. #}
-{% macro compile_guardrails(experiment, ends_at, starts_at, problems) %}
+{% macro _compile_guardrails(experiment, ends_at, starts_at, problems) %}
     {% set definitions = bucketwise.definitions() %}
     {% set reduced = dict(experiment, metrics=experiment.metrics | selectattr('role', 'eq', 'guardrail') | list,
         pre_period=none, until=ends_at, end=none, facts_from=[starts_at, experiment.start] | max,

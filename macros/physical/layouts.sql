@@ -5,7 +5,7 @@
         {% set metric = bucketwise.definitions().metrics[name] %}
         {% set terms = dict(roles.items() | rejectattr(0, 'eq', 'addends')) %}
         {% set columns = {} %}
-        {% for role in bucketwise.layout_roles() %}
+        {% for role in bucketwise._layout_roles() %}
             {% do columns.update({role ~ '_column': plan.columns.get(terms.get(role))}) %}
         {% endfor %}
         {% if metric.quantile %}
@@ -41,7 +41,7 @@
 {% endmacro %}
 
 
-{% macro layout_roles() %}
+{% macro _layout_roles() %}
     {{ return(['numerator', 'denominator', 'units', 'rows', 'pre_numerator', 'pre_denominator']) }}
 {% endmacro %}
 
@@ -49,7 +49,7 @@
 {# The layouts as a select, each with its number. #}
 {% macro layout_rows(plan) %}
     {% set columns = {'layout': 'integer', 'metric': 'text', 'is_share': 'boolean', 'is_plain': 'boolean', 'details': 'text'} %}
-    {% for role in bucketwise.layout_roles() %}
+    {% for role in bucketwise._layout_roles() %}
         {% do columns.update({role ~ '_column': 'integer'}) %}
     {% endfor %}
     {% set rows = [] %}

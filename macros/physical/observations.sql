@@ -1,6 +1,6 @@
 {# A row for each fact row of the plan's days, with what users wrote as typed columns. #}
 {% macro observations(plan) -%}
-    {%- set columns = bucketwise.observation_columns(plan) %}
+    {%- set columns = bucketwise._observation_columns(plan) %}
     {%- for fact in plan.facts %}
         {{ 'union all' if not loop.first }}
         select
@@ -19,17 +19,17 @@
 
 
 {# {name: {sql: {fact: SQL}, null}} for the ids, dimensions, keys and observations that terms read. #}
-{% macro observation_columns(plan) %}
+{% macro _observation_columns(plan) %}
     {% set facts = dict(zip(plan.facts | map(attribute='name'), plan.facts)) %}
     {% set dimensions = plan.slicings | selectattr('facts') | sum('fact_dimensions', []) %}
     {% set columns = {} %}
     {% for fact in plan.facts %}
         {% for unit, id in fact.units.items() | selectattr(0, 'in', plan.units) %}
-            {% do bucketwise.add_column(columns, unit, 'id', plan.id_kind, fact,
+            {% do bucketwise._add_column(columns, unit, 'id', plan.id_kind, fact,
                 bucketwise.read_as('id', fact, id, plan.id_kind)) %}
         {% endfor %}
         {% for name, value in fact.dimensions.items() | selectattr(0, 'in', dimensions) %}
-            {% do bucketwise.add_column(columns, name, 'slice', 'text', fact,
+            {% do bucketwise._add_column(columns, name, 'slice', 'text', fact,
                 bucketwise.read_as('slice_value', fact, value)) %}
         {% endfor %}
     {% endfor %}
@@ -45,7 +45,7 @@
     {% for key, kinds in key_kinds.items() %}
         {% set kind = bucketwise.shared_kind(plan, kinds.values()) %}
         {% for name in kinds %}
-            {% do bucketwise.add_column(columns, key, 'key', kind, facts[name],
+            {% do bucketwise._add_column(columns, key, 'key', kind, facts[name],
                 bucketwise.read_as('id', facts[name], key, kind)) %}
         {% endfor %}
     {% endfor %}
@@ -54,17 +54,17 @@
     {% for name in bucketwise.observations_of(plan.terms.values() | list) %}
         {% set observation = bucketwise.definitions().observations[name] %}
         {% set fact = facts[observation.fact] %}
-        {% do bucketwise.add_column(columns, name, 'rows', 'count', fact, bucketwise.only_where(fact, observation.where, '1')) %}
+        {% do bucketwise._add_column(columns, name, 'rows', 'count', fact, bucketwise.only_where(fact, observation.where, '1')) %}
         {% if observation.value is not none %}
             {% set value = bucketwise.read_as('number', fact, observation.value) %}
-            {% do bucketwise.add_column(columns, name, 'value', 'float', fact, bucketwise.only_where(fact, observation.where, value)) %}
+            {% do bucketwise._add_column(columns, name, 'value', 'float', fact, bucketwise.only_where(fact, observation.where, value)) %}
         {% endif %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
 
 
-{% macro add_column(columns, name, suffix, kind, fact, sql) %}
+{% macro _add_column(columns, name, suffix, kind, fact, sql) %}
     {% set empty = {'sql': {}, 'null': 'cast(null as ' ~ bucketwise.type_of(kind) ~ ')'} %}
     {% do columns.setdefault(bucketwise.column_name(name, suffix), empty).sql.update({fact.name: sql}) %}
 {% endmacro %}

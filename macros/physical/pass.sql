@@ -47,9 +47,9 @@
         {% do pass.key_columns.append('key_' ~ loop.index0) %}
     {% endfor %}
     {% for term in terms %}
-        {% do pass.sums.append(bucketwise.add_sum(pass, term, 'sum_' ~ loop.index0)) %}
+        {% do pass.sums.append(bucketwise._add_sum(pass, term, 'sum_' ~ loop.index0)) %}
     {% endfor %}
-    {% do pass.row_filters.update(matches=bucketwise.matches_any(terms)) %}
+    {% do pass.row_filters.update(matches=bucketwise._matches_any(terms)) %}
 
     {% set capping = ['cap_changes'] if terms | selectattr('cap') | list else [] %}
     {% set per_unit = ['read_rows', 'join_members', 'find_changes'] + capping + ['sum_buckets', 'roll_up'] %}
@@ -58,16 +58,16 @@
 
 
 {# Adds what a term needs to the inputs and partials of a pass, where they are not there already. #}
-{% macro add_sum(pass, term, name) %}
+{% macro _add_sum(pass, term, name) %}
     {% set count_columns = [] %}
     {% for observation in term.observations %}
         {% do count_columns.append(bucketwise.column_name(observation, 'rows')) %}
     {% endfor %}
-    {% set anchor = term.after and bucketwise.add_input(pass, bucketwise.column_name(term.after, 'rows'), 'sum', true) %}
+    {% set anchor = term.after and bucketwise._add_input(pass, bucketwise.column_name(term.after, 'rows'), 'sum', true) %}
 
     {% set partials, inputs = {}, {} %}
     {% for role, (sql, combine) in term.how.partials.items() %}
-        {% set input = bucketwise.add_input(pass, sql, combine, combine == 'sum' and sql in count_columns) %}
+        {% set input = bucketwise._add_input(pass, sql, combine, combine == 'sum' and sql in count_columns) %}
         {% set partial = pass.partials.setdefault([input.name, term.window, term.after, term.within] | string, {
             'name': 'partial_' ~ pass.partials | length, 'sql': input.name, 'combine': combine,
             'window': term.window, 'anchor': anchor and anchor.name, 'within': term.within,
@@ -83,14 +83,14 @@
 {% endmacro %}
 
 
-{% macro add_input(pass, sql, combine, is_count) %}
+{% macro _add_input(pass, sql, combine, is_count) %}
     {% set name = sql ~ '_' ~ combine if sql.isidentifier() else 'input_' ~ pass.inputs | length %}
     {{ return(pass.inputs.setdefault((sql, combine), {'name': name, 'sql': sql, 'combine': combine, 'is_count': is_count})) }}
 {% endmacro %}
 
 
 {# SQL for whether a row is one of these terms' observations. #}
-{% macro matches_any(terms) %}
+{% macro _matches_any(terms) %}
     {% set tests = [] %}
     {% for name in bucketwise.observations_of(terms) %}
         {% do tests.append(bucketwise.column_name(name, 'rows') ~ ' is not null') %}

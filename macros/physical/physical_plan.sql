@@ -11,7 +11,7 @@
     {% do plan.update(passes=[], columns={}) %}
     {% for block in bucketwise.packed_blocks(plan) %}
         {% set whole = bucketwise.plain_pass(plan, block.terms, []) %}
-        {% set sliced = bucketwise.slicings_of_rows(plan, whole) %}
+        {% set sliced = bucketwise._slicings_of_rows(plan, whole) %}
         {% do plan.passes.append(dict(whole, block=loop.index0, strategy=block.strategy, lane=block.lane)) %}
         {% if sliced %}
             {% do plan.passes.append(dict(bucketwise.plain_pass(plan, block.terms, sliced),
@@ -53,7 +53,7 @@
 
 
 {# The slicings that split the rows of all the facts of a pass. They take a second pass. #}
-{% macro slicings_of_rows(plan, pass) %}
+{% macro _slicings_of_rows(plan, pass) %}
     {% set slicings = [] %}
     {% for slicing in plan.slicings | selectattr('facts') | selectattr('computation_id', 'in', pass.readers)
         if pass.facts and set(pass.facts).issubset(slicing.facts) %}

@@ -7,7 +7,7 @@ with experiments as (
 ),
 
 slicings as (
-    {{ bucketwise.slicing_rows(plan) }}
+    {{ bucketwise._slicing_rows(plan) }}
 ),
 
 sizes as (
@@ -64,7 +64,7 @@ inner join experiments using (computation_id)
 {# Each slicing with its facet. Units are summed once for each facet, by the cross of its slicings, and
    the sums then rolled up. A slicing that splits rows is a facet of its own. Within a facet, a
    slice's rank by size is one digit of the segment's signature. #}
-{% macro slicing_rows(plan) %}
+{% macro _slicing_rows(plan) %}
     {% set rows, size = [], plan.slicings_per_facet %}
     {% for id, slicings in plan.slicings | groupby('computation_id') %}
         {% set of_units = slicings | rejectattr('fact_dimensions') | list %}

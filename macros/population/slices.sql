@@ -33,7 +33,7 @@ labelled as (
 numbered as (
     select
         *,
-        case when slicing = 0 then 0 else {{ bucketwise.slice_id() }} end as slice,
+        case when slicing = 0 then 0 else {{ bucketwise._slice_id() }} end as slice,
         dense_rank() over (order by computation_id, slicing, dimension_value, arm) as series
     from labelled
 )
@@ -46,7 +46,7 @@ from numbered
 
 
 {# A positive 60-bit hash of what a slice means, so that it is the same in every run. #}
-{% macro slice_id() -%}
+{% macro _slice_id() -%}
     {%- set label = "dimension || ' = ' || dimension_value" -%}
     1 + {{ bucketwise.hash32("'high:' || " ~ label) }} * {{ 2 ** 28 }} + mod({{ bucketwise.hash32("'low:' || " ~ label) }}, {{ 2 ** 28 }})
 {%- endmacro %}

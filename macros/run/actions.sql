@@ -19,7 +19,7 @@
         revision=experiment.get('revision'),
         problems=[],
     ) %}
-    {% do row.update(bucketwise.check_revision(row)) %}
+    {% do row.update(bucketwise._check_revision(row)) %}
 
     {% set is_readable = row.settings_hash is not none and not row.problems %}
     {% set is_edited = previous.settings_hash != row.settings_hash %}
@@ -46,7 +46,7 @@
 
 
 {# What to change in a row whose `revision` is not a final one. Readers go on seeing what they saw. #}
-{% macro check_revision(row) %}
+{% macro _check_revision(row) %}
     {% set finals = row.previous.get('final_revisions', []) %}
     {% if row.revision is none or row.revision in finals %}
         {{ return({}) }}

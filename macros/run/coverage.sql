@@ -23,18 +23,18 @@
         {# Days can be compared between runs only if they were counted in the same way. #}
         {% set method = [role, table.name, table.timestamp, table.where, timezone, key or ''] %}
         {% do covered.append(dict(use, kind=role, in_utc=false,
-            origin=bucketwise.counting_origin(method, table))) %}
+            origin=bucketwise._counting_origin(method, table))) %}
         {% if has_times and timezone != 'UTC' %}
             {# The first UTC day is cut short, so where it begins is part of the method. #}
             {% do covered.append(dict(use, kind='utc_' ~ role, in_utc=true,
-                origin=bucketwise.counting_origin(method + [first_day], table))) %}
+                origin=bucketwise._counting_origin(method + [first_day], table))) %}
         {% endif %}
     {% endfor %}
     {{ return(covered) }}
 {% endmacro %}
 
 
-{% macro counting_origin(method, table) %}
+{% macro _counting_origin(method, table) %}
     {{ return(local_md5((method + [table.midnights] | select | list) | join('|'))[:12]) }}
 {% endmacro %}
 

@@ -1,8 +1,8 @@
 {# Says in a few lines what the run computed, what it kept and why. #}
 {% macro log_run() %}
     {% set rows, run = bucketwise.last_schedule(), bucketwise.current_run() %}
-    {% set lines = [bucketwise.run_summary(rows, run) if rows else bucketwise.first_steps()] %}
-    {% do lines.extend(bucketwise.notes_on_stored_results(rows)) %}
+    {% set lines = [bucketwise._run_summary(rows, run) if rows else bucketwise._first_steps()] %}
+    {% do lines.extend(bucketwise._notes_on_stored_results(rows)) %}
     {% for problem in bucketwise.unused_times(run.assignments + run.facts) %}
         {% do lines.append(problem.file ~ ', ' ~ problem.subject ~ ': ' ~ problem.message) %}
     {% endfor %}
@@ -17,7 +17,7 @@
 {% endmacro %}
 
 
-{% macro first_steps() %}
+{% macro _first_steps() %}
     {% set definitions = bucketwise.definitions() %}
     {% set needs = [
         ('ab_assignments under vars in dbt_project.yml', definitions.assignments),
@@ -29,7 +29,7 @@
 {% endmacro %}
 
 
-{% macro run_summary(rows, run) %}
+{% macro _run_summary(rows, run) %}
     {% set actions = rows | map(attribute='action') | list %}
     {% if 'compute' in actions and not run.experiments %}
         {{ return('published nothing, because ' ~ bucketwise.steps()[bucketwise.finished_step() + 1]
@@ -52,7 +52,7 @@
 {% endmacro %}
 
 
-{% macro notes_on_stored_results(rows) %}
+{% macro _notes_on_stored_results(rows) %}
     {% set stored = bucketwise.stored_experiments() %}
     {% set notes, stale = [], [] %}
     {% if not stored and rows | rejectattr('action', 'eq', 'waiting') | list %}

@@ -45,7 +45,7 @@
     {% set frozen = rows | selectattr('action', 'eq', 'frozen') | map(attribute='name') | list %}
     {% set problems = definitions.problems | rejectattr('experiment', 'in', frozen) | list
         + rows | sum('problems', []) + inspected.problems %}
-    {% do problems.extend(bucketwise.future_problems(rows, inspected.tables, problems != [])) %}
+    {% do problems.extend(bucketwise._future_problems(rows, inspected.tables, problems != [])) %}
     {{ return({
         'rows': rows,
         'pending': pending,
@@ -58,7 +58,7 @@
 
 {# Problems in what this run does not read: windows that will never close, and, if the build is to
    fail anyway, every other table's, so that one message lists them all. #}
-{% macro future_problems(rows, inspected_tables, is_failing) %}
+{% macro _future_problems(rows, inspected_tables, is_failing) %}
     {% set definitions = bucketwise.definitions() %}
     {% set waiting = rows | selectattr('action', 'eq', 'waiting') | list %}
     {% if not is_failing and not bucketwise.open_window_problems(waiting, []) %}

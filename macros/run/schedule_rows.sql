@@ -1,4 +1,4 @@
-{% macro schedule_columns() %}
+{% macro _schedule_columns() %}
     {{ return({
         'experiment': 'text', 'computation_id': 'integer', 'action': 'text', 'step': 'integer',
         'format_version': 'integer', 'run_at': 'integer', 'midnights': 'text',
@@ -17,7 +17,7 @@
 
 {# The rows of ab_plan. #}
 {% macro schedule_rows(schedule) %}
-    {% set columns = bucketwise.schedule_columns() %}
+    {% set columns = bucketwise._schedule_columns() %}
     {% set midnights = {} %}
     {% for table in schedule.tables | selectattr('midnights') %}
         {% do midnights.update({table.kind ~ ' ' ~ table.name: table.midnights}) %}
@@ -34,16 +34,16 @@
         {# Every column, in order. One that nothing below sets is null. #}
         {% set row = dict.fromkeys(columns) %}
         {% do row.update(shared) %}
-        {% do row.update(bucketwise.action_columns(experiment)) %}
-        {% do row.update(bucketwise.description_columns(experiment)) %}
-        {% do row.update(bucketwise.record_columns(experiment, row.has_settled)) %}
+        {% do row.update(bucketwise._action_columns(experiment)) %}
+        {% do row.update(bucketwise._description_columns(experiment)) %}
+        {% do row.update(bucketwise._record_columns(experiment, row.has_settled)) %}
         {% do rows.append(row.values() | list) %}
     {% endfor %}
     {{ return(bucketwise.literal_rows(columns, rows)) }}
 {% endmacro %}
 
 
-{% macro action_columns(experiment) %}
+{% macro _action_columns(experiment) %}
     {% set definitions = bucketwise.definitions() %}
     {% set settling = definitions.late_days * bucketwise.day_length() %}
     {% set blocked_by = experiment.blocked_by | unique(true) | join(', ') | truncate(300) %}
@@ -65,7 +65,7 @@
 
 
 {# What ab_experiments shows of the YAML. #}
-{% macro description_columns(experiment) %}
+{% macro _description_columns(experiment) %}
     {% set now = bucketwise.definitions().now %}
     {% set has_ended = experiment.until and now >= experiment.until %}
     {% set has_started = experiment.start and now >= experiment.start %}
@@ -93,7 +93,7 @@
 
 {# What is stored with a computation. The migration also stores it with one of format 1, which kept
    none of this, as long as the definitions are still those that it was computed under. #}
-{% macro record_columns(experiment, has_settled) %}
+{% macro _record_columns(experiment, has_settled) %}
     {% set previous = experiment.previous %}
     {% set is_recoverable = previous.format_version == 1 and not experiment.blocked_by
         and previous.definition_hash == experiment.definition_hash %}

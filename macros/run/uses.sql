@@ -13,7 +13,7 @@
         'defaults': bucketwise.definitions().defaults | reject('eq', 'monitor') | sort,
     } %}
     {% set metrics = experiment.metrics | map(attribute='metric') | list %}
-    {{ return(dict(uses, hash=bucketwise.uses_hash(experiment, uses, metrics))) }}
+    {{ return(dict(uses, hash=bucketwise._uses_hash(experiment, uses, metrics))) }}
 {% endmacro %}
 
 
@@ -27,11 +27,11 @@
     {% set metrics = run_query('select metric from ' ~ bucketwise.own_relation('ab_layout')
         ~ ' where computation_id = ' ~ previous.computation_id).columns[0].values() %}
     {% set removed = metrics | reject('in', bucketwise.definitions().metrics) | list %}
-    {{ return(removed != [] or bucketwise.uses_hash(experiment, uses, metrics) != uses.hash) }}
+    {{ return(removed != [] or bucketwise._uses_hash(experiment, uses, metrics) != uses.hash) }}
 {% endmacro %}
 
 
-{% macro uses_hash(experiment, uses, metric_names) %}
+{% macro _uses_hash(experiment, uses, metric_names) %}
     {% set definitions = bucketwise.definitions() %}
 
     {# The definition hash of an experiment that reads the same, and has no settings of its own. #}

@@ -15,10 +15,10 @@
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
     {% if existing %}
-        {% do bucketwise.copy_cloned_view(existing) if existing.is_view %}
-        {% do bucketwise.run_as_main(bucketwise.addition_statements(relation, selects)) %}
+        {% do bucketwise._copy_cloned_view(existing) if existing.is_view %}
+        {% do bucketwise._run_as_main(bucketwise._addition_statements(relation, selects)) %}
     {% else %}
-        {% do bucketwise.run_as_main([bucketwise.create_new_table(relation, selects[0])]
+        {% do bucketwise._run_as_main([bucketwise._create_new_table(relation, selects[0])]
             + bucketwise.inserts(relation, selects[1:])) %}
     {% endif %}
 
@@ -32,7 +32,7 @@
 {% endmaterialization %}
 
 
-{% macro addition_statements(relation, selects) %}
+{% macro _addition_statements(relation, selects) %}
     {% set meta = config.get('meta') %}
     {% set columns = bucketwise.columns_of(selects[0]) %}
     {% set migration = bucketwise[meta.migration]() if meta.migration else [] %}
@@ -44,13 +44,13 @@
 
 
 {# It fails if the table is there after all, where dbt's own statement would replace it. #}
-{% macro create_new_table(relation, select) %}
+{% macro _create_new_table(relation, select) %}
     {{ return(create_table_as(false, relation, select) | replace('create or replace table', 'create table', 1)) }}
 {% endmacro %}
 
 
 {# Where tables cannot be cloned, `dbt clone` leaves a view of the other target's. This target needs its own rows. #}
-{% macro copy_cloned_view(view) %}
+{% macro _copy_cloned_view(view) %}
     {% set copy = make_intermediate_relation(view.incorporate(type='table')) %}
     {% do drop_relation_if_exists(load_relation(copy)) %}
     {% call statement('copy') %}{{ create_table_as(false, copy, 'select * from ' ~ view) }}{% endcall %}
@@ -60,7 +60,7 @@
 
 
 {# dbt reports only the last statement named `main`, so that is given the costs of them all. #}
-{% macro run_as_main(statements) %}
+{% macro _run_as_main(statements) %}
     {% set responses = [] %}
     {% for sql in statements %}
         {% call statement('main') %}{{ sql }}{% endcall %}

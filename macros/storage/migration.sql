@@ -9,15 +9,15 @@
         {{ return([]) }}
     {% endif %}
     {{ return([
-        bucketwise.copy_format_1_rows('health', 'ab_stored_health'),
-        bucketwise.copy_format_1_rows('insight', 'ab_stored_insights'),
-        bucketwise.recover_format_1_manifests(),
-        bucketwise.mark_format_1_migrated(),
+        bucketwise._copy_format_1_rows('health', 'ab_stored_health'),
+        bucketwise._copy_format_1_rows('insight', 'ab_stored_insights'),
+        bucketwise._recover_format_1_manifests(),
+        bucketwise._mark_format_1_migrated(),
     ]) }}
 {% endmacro %}
 
 
-{% macro copy_format_1_rows(kind, name) %}
+{% macro _copy_format_1_rows(kind, name) %}
     {% set table = bucketwise.own_relation(name) %}
     {% set columns = {
         'health': 'computation_id, day, check_name, subject, status, value, p_value, message',
@@ -35,7 +35,7 @@
 
 {# Format 1 kept no settings. Where a frozen computation's definitions have not changed, today's are
    its own. The names of undeclared variants cannot be recovered. #}
-{% macro recover_format_1_manifests() %}
+{% macro _recover_format_1_manifests() %}
     {% set manifests = bucketwise.own_relation('ab_manifests') %}
     {% set settings %}
         select stored.computation_id, scheduled.settings
@@ -60,7 +60,7 @@
 
 {# Each experiment's latest computation becomes a revision. So does a final one that it replaced, if
    format 1 had not yet begun to delete it, which it did from ab_coverage first. #}
-{% macro mark_format_1_migrated() %}
+{% macro _mark_format_1_migrated() %}
     {% set computations %}
         select
             stored.experiment, stored.computation_id,

@@ -7,8 +7,8 @@
     {% set bound, problems = [], [] %}
     {% for table in tables %}
         {% set uses = bucketwise.table_expressions(table) %}
-        {% set error = bucketwise.batch_errors(table, [uses])[0] %}
-        {% set table_error = error and bucketwise.batch_errors(table, [[{'expression': '1'}]])[0] %}
+        {% set error = bucketwise._batch_errors(table, [uses])[0] %}
+        {% set table_error = error and bucketwise._batch_errors(table, [[{'expression': '1'}]])[0] %}
         {% if table_error and may_be_unbuilt %}
             {% set kinds = dict(zip(uses | map(attribute='expression'), uses | map(attribute='accepts.0', default='text'))) %}
             {% do bound.append(dict(table, kinds=kinds, guarded=[], midnights=none)) %}
@@ -16,12 +16,12 @@
             {% do problems.append({'file': 'dbt_project.yml', 'subject': "table '" ~ table.name ~ "'", 'part': (table.kind, table.name), 'message':
                 'it cannot be read: ' ~ table_error.split() | join(' ') ~ ' Build or load it first, or correct its name.'}) %}
         {% else %}
-            {% set unbound = bucketwise.unbound_problems(table, uses) if error else [] %}
+            {% set unbound = bucketwise._unbound_problems(table, uses) if error else [] %}
             {% set broken = unbound | map(attribute='expression') | list %}
             {% set uses = uses | rejectattr('expression', 'in', broken) | list %}
-            {% set kinds = bucketwise.expression_kinds(table, uses) %}
-            {% do problems.extend(unbound + bucketwise.type_problems(uses, kinds)) %}
-            {% do bound.append(dict(table, kinds=kinds, guarded=bucketwise.guardable(table, kinds), midnights=none,
+            {% set kinds = bucketwise._expression_kinds(table, uses) %}
+            {% do problems.extend(unbound + bucketwise._type_problems(uses, kinds)) %}
+            {% do bound.append(dict(table, kinds=kinds, guarded=bucketwise._guardable(table, kinds), midnights=none,
                 dimensions=dict(table.dimensions.items() | selectattr(1, 'in', kinds)),
                 units=dict(table.get('units', {}).items() | selectattr(1, 'in', kinds)))) %}
         {% endif %}
@@ -30,13 +30,13 @@
 {% endmacro %}
 
 
-{% macro expression_kinds(table, uses) %}
+{% macro _expression_kinds(table, uses) %}
     {% set expressions = uses | map(attribute='expression') | unique(case_sensitive=true) | list %}
-    {{ return(dict(zip(expressions, bucketwise.column_kinds(bucketwise.probe(table, expressions)))) if uses else {}) }}
+    {{ return(dict(zip(expressions, bucketwise.column_kinds(bucketwise._probe(table, expressions)))) if uses else {}) }}
 {% endmacro %}
 
 
-{% macro type_problems(uses, kinds) %}
+{% macro _type_problems(uses, kinds) %}
     {% set problems = [] %}
     {% for use in uses if kinds[use.expression] == 'nested' or (use.accepts and kinds[use.expression] not in use.accepts) %}
         {% do problems.append(bucketwise.expression_problem(use, use.get('advice', 'holds several values. Name one of them, as in COLUMN.FIELD.'))) %}
@@ -51,7 +51,7 @@
 
 
 {# The expressions that could fail on a row, and that the warehouse can make null there. It cannot for a subquery. #}
-{% macro guardable(table, expressions) %}
+{% macro _guardable(table, expressions) %}
     {% set candidates, queries = [], [] %}
     {% for expression in expressions if bucketwise.may_fail(expression) and bucketwise.null_on_error('1') %}
         {% do candidates.append(expression) %}
@@ -63,7 +63,7 @@
 
 {# The expressions stand in `where` too, since aggregates and window functions are refused there.
    Times get a condition of their own, for tables that require a partition filter. #}
-{% macro probe(table, expressions) %}
+{% macro _probe(table, expressions) %}
     {% set columns, conditions, filters = [], [], ['false'] %}
     {% for expression in expressions | unique(case_sensitive=true) %}
         {% set sql = bucketwise.column(expression) %}
@@ -77,12 +77,12 @@
 
 
 {# Tries the expressions in batches first, since each query may be a job of its own. #}
-{% macro unbound_problems(table, uses) %}
+{% macro _unbound_problems(table, uses) %}
     {% set batches, suspects, problems = uses | batch(16) | list, [], [] %}
-    {% for batch, error in zip(batches, bucketwise.batch_errors(table, batches)) if error %}
+    {% for batch, error in zip(batches, bucketwise._batch_errors(table, batches)) if error %}
         {% do suspects.extend(batch) %}
     {% endfor %}
-    {% for use, error in zip(suspects, bucketwise.batch_errors(table, suspects | batch(1))) if error %}
+    {% for use, error in zip(suspects, bucketwise._batch_errors(table, suspects | batch(1))) if error %}
         {% set needs_many_rows = modules.re.search('(?i)aggregate|window function|analytic function', error) %}
         {% do problems.append(bucketwise.expression_problem(use, 'does not work on ' ~ table.name ~ ': ' ~ (
             'it needs many rows, but a `' ~ use.key ~ '` is over one row. Write what each row gives, and a metric will add the rows up.'
@@ -92,10 +92,10 @@
 {% endmacro %}
 
 
-{% macro batch_errors(table, batches) %}
+{% macro _batch_errors(table, batches) %}
     {% set queries = [] %}
     {% for batch in batches %}
-        {% do queries.append(bucketwise.probe(table, batch | map(attribute='expression'))) %}
+        {% do queries.append(bucketwise._probe(table, batch | map(attribute='expression'))) %}
     {% endfor %}
     {{ return(bucketwise.binding_errors(table, queries)) }}
 {% endmacro %}

@@ -59,18 +59,18 @@
     {% endif %}
     {# Only UUIDs lose their case: ids in base 64 may differ by nothing else. Tidy ids take the first, quick way. #}
     {{ return("case when {0} >= '!' and {0} not like '% ' and lower({0}) = {0} then {0} when {1} then lower(trim({0})) else nullif(trim({0}), '') end"
-        .format(text, bucketwise.matches('trim(' ~ text ~ ')', bucketwise.uuid_pattern()))) }}
+        .format(text, bucketwise.matches('trim(' ~ text ~ ')', bucketwise._uuid_pattern()))) }}
 {% endmacro %}
 
 
-{% macro uuid_pattern() %}
+{% macro _uuid_pattern() %}
     {{ return('^[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){4}[0-9a-fA-F]{8}$') }}
 {% endmacro %}
 
 
 {# An id written in the YAML, as `as_id` would give it. #}
 {% macro tidy_id(id) %}
-    {{ return(id | trim | lower if modules.re.search(bucketwise.uuid_pattern(), id | trim) else id | trim) }}
+    {{ return(id | trim | lower if modules.re.search(bucketwise._uuid_pattern(), id | trim) else id | trim) }}
 {% endmacro %}
 
 

@@ -57,7 +57,7 @@
 {% macro block_readers(readers, problems, blocked) %}
     {% set blocking = [] %}
     {% for problem in problems %}
-        {% for reader in readers if problem.part in reader.parts and bucketwise.reads_any(reader, problem) %}
+        {% for reader in readers if problem.part in reader.parts and bucketwise._reads_any(reader, problem) %}
             {% do blocked.setdefault(reader.name, []).append(problem.subject) %}
             {% do blocking.append(problem) if loop.first %}
         {% endfor %}
@@ -66,7 +66,7 @@
 {% endmacro %}
 
 
-{% macro reads_any(reader, problem) %}
+{% macro _reads_any(reader, problem) %}
     {% for day, key in problem.get('places', []) if key in (none, reader.key or key)
         and (day is none or reader.days[problem.table_kind][0] <= day <= reader.days[problem.table_kind][1]) %}
         {{ return(true) }}

@@ -5,15 +5,15 @@
 {% macro row_problems(plan, table, uses, ranges) %}
     {% set timing = uses | selectattr('key', 'in', ['timestamp', 'partition_date']) | list %}
     {% set others = uses | reject('in', timing) | list %}
-    {% set errors = bucketwise.unguarded_problems(table, uses, ranges) %}
+    {% set errors = bucketwise._unguarded_problems(table, uses, ranges) %}
     {{ return(errors
-        or bucketwise.faulty_rows(plan, dict(table, timestamp=none), timing, ranges)
-        or bucketwise.faulty_rows(plan, table, others, ranges)) }}
+        or bucketwise._faulty_rows(plan, dict(table, timestamp=none), timing, ranges)
+        or bucketwise._faulty_rows(plan, table, others, ranges)) }}
 {% endmacro %}
 
 
 {# Runs what could fail and has no guard. In a view that is any column, since the view may compute it. #}
-{% macro unguarded_problems(table, uses, ranges) %}
+{% macro _unguarded_problems(table, uses, ranges) %}
     {% set node = graph.nodes.get(table.node_id) or graph.sources[table.node_id] %}
     {% set relation = adapter.get_relation(node.database, node.schema, node.alias or node.identifier) %}
     {% set suspects, counts, problems = [], [], [] %}
@@ -42,7 +42,7 @@
 
 
 {# What can be wrong with an expression on a row: [{use, condition, complaint, example}], the second and last as SQL. #}
-{% macro row_faults(table, uses) %}
+{% macro _row_faults(table, uses) %}
     {% set faults = [] %}
     {% for use in uses %}
         {% set sql, kind = bucketwise.column(bucketwise.guarded(table, use.expression)), table.kinds[use.expression] %}
@@ -67,8 +67,8 @@
 
 
 {# One scan for all of them. A row that `where` leaves out can only be at fault in `where` itself. #}
-{% macro faulty_rows(plan, table, uses, ranges) %}
-    {% set faults, problems = bucketwise.row_faults(table, uses), [] %}
+{% macro _faulty_rows(plan, table, uses, ranges) %}
+    {% set faults, problems = bucketwise._row_faults(table, uses), [] %}
     {% set sql %}
         select
             {{ bucketwise.table_day(plan, table) }} as ab_day,

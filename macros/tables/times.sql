@@ -36,15 +36,15 @@
 {# The rows of a table that fall in these ranges of days and pass its `where`. #}
 {% macro table_filter(table, ranges) %}
     {% set conditions = [] %}
-    {% do conditions.append(bucketwise.time_filter(table, ranges)) if table.timestamp %}
-    {% do conditions.append(bucketwise.partition_filter(table, ranges)) if table.partition_date %}
+    {% do conditions.append(bucketwise._time_filter(table, ranges)) if table.timestamp %}
+    {% do conditions.append(bucketwise._partition_filter(table, ranges)) if table.partition_date %}
     {% do conditions.append(bucketwise.read_as('condition', table, table.where)) if table.where %}
     {{ return(conditions | join(' and ') or 'true') }}
 {% endmacro %}
 
 
 {# The bare time column is compared with constants, which is what lets a warehouse skip partitions. #}
-{% macro time_filter(table, ranges) %}
+{% macro _time_filter(table, ranges) %}
     {% set kind = table.kinds[table.timestamp] %}
     {% set time = bucketwise.stored_moment(table) if kind == 'text' else bucketwise.column(bucketwise.guarded(table, table.timestamp)) %}
     {% set periods = [] %}
@@ -67,7 +67,7 @@
 
 {# A partition's date may be in another zone, or the day on which a late row was loaded. A row that has just been
    streamed has none yet. #}
-{% macro partition_filter(table, ranges) %}
+{% macro _partition_filter(table, ranges) %}
     {% set date = bucketwise.column(bucketwise.guarded(table, table.partition_date)) %}
     {% set partitions = [] %}
     {% for first, last in bucketwise.merged_ranges(ranges) %}

@@ -8,7 +8,7 @@ import pytest
 from statsmodels.stats.power import NormalIndPower
 from statsmodels.stats.proportion import power_proportions_2indep, samplesize_proportions_2indep_onetail
 
-from bucketwise.planning.power import Baseline, Design
+from bucketwise.planning.power import Baseline, Sizing
 
 
 def last_row(result):
@@ -37,9 +37,9 @@ def test_unequal_arms_have_the_power_by_statsmodels(command, lift):
 
 def test_a_mean_agrees_with_statsmodels():
     control = NormalIndPower().solve_power(effect_size=0.02 * 30 / 80, alpha=0.05, power=0.8, ratio=0.25)
-    design, baseline = Design((80, 20), 0.05, 0.8), Baseline(30, 80**2)
-    assert design.units_needed(baseline, 0.02) == pytest.approx(control * 1.25, rel=1e-4)
-    assert design.detectable_lift(baseline, control * 1.25, sign=1) == pytest.approx(0.02, rel=1e-4)
+    sizing, baseline = Sizing((80, 20), 0.05, 0.8), Baseline(30, 80**2)
+    assert sizing.units_needed(baseline, 0.02) == pytest.approx(control * 1.25, rel=1e-4)
+    assert sizing.detectable_lift(baseline, control * 1.25, sign=1) == pytest.approx(0.02, rel=1e-4)
 
 
 def test_more_variants_share_alpha(command):

@@ -1,7 +1,7 @@
 {# Ends in `levels`: each series' quantile on each day, with what gives its error. #}
 {% macro find_levels(plan, pass, stages) %}
     {% set groups, sum = pass.groups | join(', '), pass.sums[0] %}
-    {% set coarse_bin = bucketwise.coarse_bin('bin') %}
+    {% set coarse_bin = bucketwise._coarse_bin('bin') %}
     {% call bucketwise.stage(stages, 'binned') %}
         select
             {{ groups }}, bucket, day,
@@ -17,7 +17,7 @@
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'coarse', is_reused=true) %}
-        {{ bucketwise.histogram(pass, coarse_bin, 'binned') }}
+        {{ bucketwise._histogram(pass, coarse_bin, 'binned') }}
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'series_days') %}
@@ -44,12 +44,12 @@
             where {{ coarse_bin }} = coarse_bin
     {% endset %}
     {% call bucketwise.stage(stages, 'fine') %}
-        {{ bucketwise.histogram(pass, 'bin', wanted_rows | trim) }}
+        {{ bucketwise._histogram(pass, 'bin', wanted_rows | trim) }}
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'refined') %}
         select fine.* from fine
-        inner join wanted on fine.series = wanted.series and {{ bucketwise.coarse_bin('fine.bin') }} = wanted.coarse_bin
+        inner join wanted on fine.series = wanted.series and {{ bucketwise._coarse_bin('fine.bin') }} = wanted.coarse_bin
         union all
         select coarse.* from coarse
         left join wanted on coarse.series = wanted.series and coarse.bin = wanted.coarse_bin
@@ -83,7 +83,7 @@
 
 
 {# The first of the fine bins that make one coarse bin. #}
-{% macro coarse_bin(bin) %}
+{% macro _coarse_bin(bin) %}
     {% set fine_bins = 64 %}
     {{ return(bucketwise.quotient(bin, fine_bins) ~ ' * ' ~ fine_bins) }}
 {% endmacro %}
@@ -91,7 +91,7 @@
 
 {# Rows by series, day and bin, with each bin's least and greatest value. They are counted by
    segment first, which is fewer. #}
-{% macro histogram(pass, bin, rows) -%}
+{% macro _histogram(pass, bin, rows) -%}
         select series, day, bin, sum(row_count) as row_count, min(lowest) as lowest, max(highest) as highest
         from (
             select

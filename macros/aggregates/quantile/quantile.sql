@@ -12,14 +12,14 @@
             'bin': (bin.format(row.value, bucketwise.type_of('integer')), 'min'),
         },
         'steps': ['read_rows', 'join_members', 'find_levels', 'count_rows_below'],
-        'width': 2 + bucketwise.quantile_levels() | length,
+        'width': 2 + bucketwise._quantile_levels() | length,
         'can_be_monitored': true,
     }) }}
 {% endmacro %}
 
 
 {# They follow the two sums, in this order. Part of the stored format. #}
-{% macro quantile_levels() %}
+{% macro _quantile_levels() %}
     {{ return(['cut', 'low', 'high', 'share_between', 'tied_share', 'of_day']) }}
 {% endmacro %}
 
@@ -70,11 +70,11 @@
     {% call bucketwise.stage(stages, 'figures') %}
         select
             series, day, bucket, sum(rows_below) as sum_0, sum(row_count) as sum_1
-            {%- for level in bucketwise.quantile_levels() %}, null as sum_{{ loop.index + 1 }}{% endfor %}
+            {%- for level in bucketwise._quantile_levels() %}, null as sum_{{ loop.index + 1 }}{% endfor %}
         from changes
         group by series, day, bucket
         union all
-        select series, day, -1, null, null, {{ bucketwise.quantile_levels() | join(', ') }}
+        select series, day, -1, null, null, {{ bucketwise._quantile_levels() | join(', ') }}
         from levels
     {% endcall %}
 {% endmacro %}

@@ -3,7 +3,7 @@
    problem may hide an experiment. #}
 {% macro read_declarations(at, defaults) %}
     {% set outline = bucketwise.part_of(at) %}
-    {% set found = bucketwise.find_entries(outline) %}
+    {% set found = bucketwise._find_entries(outline) %}
     {% set unread_files = outline.problems | map(attribute='file') | list %}
     {% set declared = {'observations': {}, 'metrics': {}, 'experiments': {}, 'unread_files': unread_files} %}
 
@@ -41,7 +41,7 @@
 
 
 {# For each section, its entries as (holder, what is written, position in its list). #}
-{% macro find_entries(at) %}
+{% macro _find_entries(at) %}
     {% set found = {'observations': [], 'metrics': [], 'experiments': []} %}
     {% for holder in bucketwise.definition_holders(at) %}
         {% for section, entries in holder.ab.items() %}
@@ -85,14 +85,14 @@
                 'owner': node.owner and node.owner.name or email, 'owner_email': email
             }) %}
         {% endif %}
-        {% do bucketwise.check_misplaced(here, node, meta) %}
+        {% do bucketwise._check_misplaced(here, node, meta) %}
     {% endfor %}
     {{ return(holders) }}
 {% endmacro %}
 
 
 {# Other tools keep things in meta too, so only what is plainly ours is refused. #}
-{% macro check_misplaced(at, node, meta) %}
+{% macro _check_misplaced(at, node, meta) %}
     {% set advice = ' Definitions go under `config.meta.ab` of an exposure or a model, in up to three lists.' %}
     {% if 'ab' in node.config %}
         {% do bucketwise.add_problem(at, '`config.ab` is not read.' ~ advice) %}

@@ -16,7 +16,7 @@
     {% for key, value in written.items() %}
         {% set spec = table['specs'].get(key) %}
         {% if not spec %}
-            {% do bucketwise.refuse_key(at, kind, key, path) %}
+            {% do bucketwise._refuse_key(at, kind, key, path) %}
         {% elif value not in (none, '') %}
             {# Most values are one name, which is taken as it stands, here and in read_list:
                calling a macro for each would slow every run. #}
@@ -72,7 +72,7 @@
 {% endmacro %}
 
 
-{% macro refuse_key(at, kind, key, path) %}
+{% macro _refuse_key(at, kind, key, path) %}
     {% set specs = at.kinds[kind].specs %}
     {% set parents = [] %}
     {% for parent, spec in specs.items() if spec.type in at.kinds and key in at.kinds[spec.type].specs %}

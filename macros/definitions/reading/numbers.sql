@@ -7,13 +7,13 @@
     {% set number = value | int(number | int) if number == number | int else number %}
     {% if number < spec.get('min', number) or number > spec.get('max', number)
         or 'above' in spec and number <= spec.above or 'below' in spec and number >= spec.below %}
-        {{ return(bucketwise.refuse_range(at, spec, value, path)) }}
+        {{ return(bucketwise._refuse_range(at, spec, value, path)) }}
     {% endif %}
     {{ return(number) }}
 {% endmacro %}
 
 
-{% macro refuse_range(at, spec, value, path) %}
+{% macro _refuse_range(at, spec, value, path) %}
     {% set bounds = [] %}
     {% for key, words in [('min', 'at least'), ('above', 'above'), ('max', 'at most'), ('below', 'below')]
         if key in spec %}
@@ -70,7 +70,7 @@
     {% if minutes > most_days * 1440 %}
         {{ return(bucketwise.refuse_value(at, path, value, 'The limit is ' ~ most_days ~ ' days.')) }}
     {% elif minutes == 0 and 'above' in spec %}
-        {{ return(bucketwise.refuse_range(at, spec, value, path)) }}
+        {{ return(bucketwise._refuse_range(at, spec, value, path)) }}
     {% endif %}
     {{ return((minutes * 60000000) | round | int) }}
 {% endmacro %}

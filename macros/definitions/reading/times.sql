@@ -18,7 +18,7 @@
     {% if day is none %}
         {{ return(none) }}
     {% elif parts[2] %}
-        {{ return(bucketwise.read_time_of_day(at, value, day, parts[2], path)) }}
+        {{ return(bucketwise._read_time_of_day(at, value, day, parts[2], path)) }}
     {% endif %}
     {% set day = day + 1 if 'includes_day' in spec else day %}
     {{ return({'moment': bucketwise.midnight(day), 'written': day * 86400000000}) }}
@@ -30,7 +30,7 @@
         '(\\d{4})(?:[-/.](\\d\\d?)[-/.](\\d\\d?)|(\\d\\d)(\\d\\d))', text
     ) %}
     {% set numbers = year_first.groups() | select | list if year_first
-        else bucketwise.read_spelled_date(at, value, text, path) %}
+        else bucketwise._read_spelled_date(at, value, text, path) %}
     {% if not numbers %}
         {{ return(none) }}
     {% endif %}
@@ -44,7 +44,7 @@
 
 
 {# [year, month, day] of 2 March 2026, Mon, Mar 2nd, 2026 or 25/03/2026. #}
-{% macro read_spelled_date(at, value, text, path) %}
+{% macro _read_spelled_date(at, value, text, path) %}
     {% set re = modules.re %}
     {% set text = re.sub('^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\\d)(st|nd|rd|th)\\b|\\bof\\b', '', text) %}
     {% set pieces = re.findall('\\d+|[^-\\d\\s/.,]+', text) %}
@@ -70,7 +70,7 @@
 {% endmacro %}
 
 
-{% macro read_time_of_day(at, value, day, text, path) %}
+{% macro _read_time_of_day(at, value, day, text, path) %}
     {% set parts = modules.re.fullmatch(
         '([01]?\\d|2[0-3]):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d+)?))? ?([ap]m)?'
         ~ ' ?(z|utc|gmt)?(?:([+-])([01]?\\d)(?::?([0-5]\\d))?)?', text

@@ -9,7 +9,7 @@
 
     {% set experiments = [] %}
     {% for declaration in declared.experiments.values() %}
-        {% do experiments.append(bucketwise.resolve_experiment(declaration, project, sets)) %}
+        {% do experiments.append(bucketwise._resolve_experiment(declaration, project, sets)) %}
     {% endfor %}
     {% set assigned = experiments | selectattr('is_sound') | selectattr('assign') | list %}
     {% do bucketwise.check_layers(assigned, declared.experiments) %}
@@ -38,10 +38,10 @@
 
 {# It `is_sound` if its own block can be read, even though it refers to something that is gone or
    is past a limit. #}
-{% macro resolve_experiment(declaration, project, sets) %}
+{% macro _resolve_experiment(declaration, project, sets) %}
     {% set at, entry, holder = declaration.at, declaration.entry, declaration.holder %}
-    {% set unit = bucketwise.resolve_unit(at, entry, project) %}
-    {% set blocked_by = bucketwise.faulty_settings(declaration, project) + ([] if unit else ['ab_assignments']) %}
+    {% set unit = bucketwise._resolve_unit(at, entry, project) %}
+    {% set blocked_by = bucketwise._faulty_settings(declaration, project) + ([] if unit else ['ab_assignments']) %}
     {% set has_settings = not blocked_by %}
     {% set metrics = bucketwise.resolve_roles(at, entry, unit, project, sets, blocked_by) %}
     {% set slicing = bucketwise.part_of(at) %}
@@ -62,7 +62,7 @@
         'metric_sets': entry.metric_sets,
         'pre_period': none,
         'blocked_by': blocked_by,
-        'variants': bucketwise.resolve_variants(entry),
+        'variants': bucketwise._resolve_variants(entry),
         'metrics': metrics,
         'slicings': slicings,
         'guardrails': guardrails,
@@ -75,8 +75,8 @@
         'monitor': entry.monitor and entry.guardrails != [],
         'assign': entry.assign and bucketwise.resolve_assign(at, entry)
     } %}
-    {% do bucketwise.check_experiment(at, declaration) %}
-    {% do experiment.update(bucketwise.resolve_dates(at, entry)) %}
+    {% do bucketwise._check_experiment(at, declaration) %}
+    {% do experiment.update(bucketwise._resolve_dates(at, entry)) %}
     {% set is_sound = declaration.is_sound and not at.problems | rejectattr('experiment') | list %}
 
     {% set last_moment = experiment.end or experiment.stopped or project.now %}
@@ -94,7 +94,7 @@
 
 
 {# None if the unit's assignment tables are missing or broken. #}
-{% macro resolve_unit(at, entry, project) %}
+{% macro _resolve_unit(at, entry, project) %}
     {% set units = project.units %}
     {% set unit = entry.unit or units | first | default(none) %}
     {% if none in project.broken_units or unit in project.broken_units %}
@@ -110,7 +110,7 @@
 
 
 {# The vars with a problem that an experiment depends on. A misspelt name may be any of them. #}
-{% macro faulty_settings(declaration, project) %}
+{% macro _faulty_settings(declaration, project) %}
     {% set used = ['vars', 'ab_timezone', 'ab_late_days', 'ab_now', 'ab_defaults'] %}
     {% set names = project.faulty_vars | select('in', used) | list %}
     {% set unknown = project.defaults.dimensions | sum(start=[]) | map('lower')
@@ -119,7 +119,7 @@
 {% endmacro %}
 
 
-{% macro check_experiment(at, declaration) %}
+{% macro _check_experiment(at, declaration) %}
     {% set entry = declaration.entry %}
     {% set weights = entry.variants | selectattr('weight') | list %}
     {% do bucketwise.check_rules(at, [
@@ -133,7 +133,7 @@
 {% endmacro %}
 
 
-{% macro resolve_variants(entry) %}
+{% macro _resolve_variants(entry) %}
     {% set weights = entry.variants | map(attribute='weight') | select | list %}
     {% set variants = [] %}
     {% for variant in entry.variants %}
@@ -144,7 +144,7 @@
 {% endmacro %}
 
 
-{% macro resolve_dates(at, entry) %}
+{% macro _resolve_dates(at, entry) %}
     {% set dates = {} %}
     {% for key in ['start', 'end', 'stopped', 'enrol_from', 'enrol_until'] %}
         {% do dates.update({key: entry[key] and entry[key]['moment']}) %}

@@ -1,6 +1,6 @@
 {% macro resolve_formula(at, entry, project) %}
     {% set declared = project.declared_metrics %}
-    {% set postfix = bucketwise.parse_formula(at, entry.formula) %}
+    {% set postfix = bucketwise._parse_formula(at, entry.formula) %}
     {% if not postfix %}
         {{ return(none) }}
     {% endif %}
@@ -35,7 +35,7 @@
 
 
 {# Dijkstra's shunting yard. Returns numbers, {metric: name} and operators in postfix order. #}
-{% macro parse_formula(at, formula) %}
+{% macro _parse_formula(at, formula) %}
     {% set precedence = {'(': 0, '+': 1, '-': 1, '*': 2, '/': 2, 'neg': 3} %}
     {# What each symbol leaves waiting when it comes before an operand. #}
     {% set prefixes = {'(': ['('], '-': ['neg'], '+': []} %}

@@ -10,16 +10,16 @@
 
 {% macro check_layers(experiments, declared) %}
     {% for key, stages in experiments | groupby('key', case_sensitive=true) %}
-        {% do bucketwise.check_stages(stages | sort(attribute='start'), declared) %}
+        {% do bucketwise._check_stages(stages | sort(attribute='start'), declared) %}
     {% endfor %}
     {% for layer, members in experiments | groupby('assign.layer', case_sensitive=true) %}
-        {% do bucketwise.check_slots(members | sort(attribute='enrol_from'), declared) %}
+        {% do bucketwise._check_slots(members | sort(attribute='enrol_from'), declared) %}
     {% endfor %}
 {% endmacro %}
 
 
 {# The stages of a ramp take turns, and hash alike so that units stay where they are. #}
-{% macro check_stages(stages, declared) %}
+{% macro _check_stages(stages, declared) %}
     {% for before, stage in zip(stages, stages[1:]) %}
         {% set shares = "it shares its key with '" ~ before.name ~ "' (" ~ before.file ~ ') ' %}
         {% for is_broken, fault in [
@@ -28,14 +28,14 @@
             (before.until is none or before.until > stage.start,
                 'and both would assign units at once. End one stage before the next starts.')
         ] if is_broken %}
-            {% do bucketwise.refuse_experiment(stage, declared, shares ~ fault) %}
+            {% do bucketwise._refuse_experiment(stage, declared, shares ~ fault) %}
         {% endfor %}
     {% endfor %}
 {% endmacro %}
 
 
 {# Experiments that run in one layer at the same time split the same unit, in slots of their own. #}
-{% macro check_slots(experiments, declared) %}
+{% macro _check_slots(experiments, declared) %}
     {% set sweep = namespace(running=[]) %}
     {% for experiment in experiments %}
         {% set layer, slots = experiment.assign.layer, experiment.assign.slots %}
@@ -45,11 +45,11 @@
         {% set rival = running | rejectattr('key', 'eq', experiment.key)
             | selectattr('assign.slots.0', 'lt', slots[1]) | selectattr('assign.slots.1', 'gt', slots[0]) | first %}
         {% if stranger %}
-            {% do bucketwise.refuse_experiment(experiment, declared,
+            {% do bucketwise._refuse_experiment(experiment, declared,
                 "it splits '{}', but '{}' ({}) splits '{}' in the layer '{}'. Give each unit its own layer."
                 .format(experiment.unit, stranger.name, stranger.file, stranger.unit, layer)) %}
         {% elif rival %}
-            {% do bucketwise.refuse_experiment(experiment, declared,
+            {% do bucketwise._refuse_experiment(experiment, declared,
                 "its slots {} in the layer '{}' overlap the slots {} of '{}' ({}). Change the slots, layer or dates."
                 .format(slots, layer, rival.assign.slots, rival.name, rival.file)) %}
             {# The one that began first keeps its slots. #}
@@ -61,7 +61,7 @@
 {% endmacro %}
 
 
-{% macro refuse_experiment(experiment, declared, message) %}
+{% macro _refuse_experiment(experiment, declared, message) %}
     {% set at = declared[experiment.name].at %}
     {% do bucketwise.add_problem(at, message) %}
     {% do experiment.update(is_sound=false, blocked_by=[at.subject]) %}

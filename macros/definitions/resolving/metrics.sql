@@ -19,8 +19,8 @@
     {% set metrics = dict.fromkeys(declared) %}
     {% set known = dict(project, metrics=metrics, declared_metrics=declared) %}
     {% set resolvers = {
-        'numerator': bucketwise.resolve_ratio,
-        'quantile': bucketwise.resolve_quantile,
+        'numerator': bucketwise._resolve_ratio,
+        'quantile': bucketwise._resolve_quantile,
         'formula': bucketwise.resolve_formula
     } %}
     {# Formulas come last, since they use the others. #}
@@ -56,7 +56,7 @@
 
 {# Each kind's resolver returns the keys that it adds to the metric, or none if something it uses
    is broken. #}
-{% macro resolve_ratio(at, entry, project) %}
+{% macro _resolve_ratio(at, entry, project) %}
     {% set sides = {} %}
     {% for side in ['numerator', 'denominator'] if entry[side] %}
         {% do sides.update({side: bucketwise.resolve_term(at, side, entry[side], project)}) %}
@@ -75,7 +75,7 @@
 {% endmacro %}
 
 
-{% macro resolve_quantile(at, entry, project) %}
+{% macro _resolve_quantile(at, entry, project) %}
     {% set quantile = entry.quantile %}
     {% set term = dict(at.kinds.term.defaults, sum=[quantile.of] | select | list, window=quantile.window) %}
     {% set resolved = bucketwise.resolve_term(at, 'quantile', term, project) %}

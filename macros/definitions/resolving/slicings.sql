@@ -14,7 +14,7 @@
             {% do bucketwise.refuse_value(at, 'dimensions', written,
                 'It has one dimension twice. Keep one.') %}
         {% elif not names | reject('in', of_units) | list
-            or bucketwise.splits_rows(at, declaration, names, of_units, unit, roles, project) %}
+            or bucketwise._splits_rows(at, declaration, names, of_units, unit, roles, project) %}
             {% do slicings.update({names | join(', '): {'name': names | join(', '), 'parts': parts}}) %}
         {% endif %}
     {% endfor %}
@@ -25,7 +25,7 @@
 {# Whether a slicing with fact dimensions applies to some metric. That no table has them is a
    problem only if the experiment itself asks for them: ab_defaults serves experiments of every
    unit. #}
-{% macro splits_rows(at, declaration, names, of_units, unit, roles, project) %}
+{% macro _splits_rows(at, declaration, names, of_units, unit, roles, project) %}
     {% set experiment = declaration.entry.name %}
     {% set of_rows = names | reject('in', of_units) | list %}
     {% set of_facts = [] %}

@@ -3,11 +3,11 @@
    for a unit that cannot be read. #}
 {% macro resolve_tables(at, vars, written) %}
     {% set assignments, facts, spellings = [], {}, {} %}
-    {% set unsound = bucketwise.unsound_entries(at, 'assignment', written.get('ab_assignments')) %}
+    {% set unsound = bucketwise._unsound_entries(at, 'assignment', written.get('ab_assignments')) %}
     {% set broken_units = unsound | map(attribute='unit') | list %}
     {% for entry in vars.ab_assignments %}
         {% set here = bucketwise.part_of(at, subject='ab_assignments[' ~ loop.index ~ ']') %}
-        {% set table = bucketwise.resolve_table(here, 'assignment', entry, spellings) %}
+        {% set table = bucketwise._resolve_table(here, 'assignment', entry, spellings) %}
         {% if table and entry not in unsound %}
             {% set name = entry.model or entry.source[1] %}
             {% set is_taken = name in assignments | select | map(attribute='name') %}
@@ -18,10 +18,10 @@
         {% endif %}
     {% endfor %}
 
-    {% set unsound = bucketwise.unsound_entries(at, 'fact', written.get('ab_facts')) %}
+    {% set unsound = bucketwise._unsound_entries(at, 'fact', written.get('ab_facts')) %}
     {% for entry in vars.ab_facts | selectattr('name') %}
         {% set here = bucketwise.part_of(at, subject="fact '" ~ entry.name ~ "'") %}
-        {% set table = bucketwise.resolve_table(here, 'fact', entry, spellings) %}
+        {% set table = bucketwise._resolve_table(here, 'fact', entry, spellings) %}
         {% set is_sound = entry not in unsound and entry.name not in facts %}
         {% do facts.update({entry.name: table if is_sound else none}) %}
     {% endfor %}
@@ -41,7 +41,7 @@
 
 {# The entries of a list of tables that have a problem of their own, which has been reported
    already. #}
-{% macro unsound_entries(at, kind, written) %}
+{% macro _unsound_entries(at, kind, written) %}
     {% set unsound = [] %}
     {% for value in bucketwise.as_sequence(written or []) %}
         {% set alone = {'kinds': at.kinds, 'problems': []} %}
@@ -53,7 +53,7 @@
 
 
 {# None if it has a problem. #}
-{% macro resolve_table(at, kind, entry, spellings) %}
+{% macro _resolve_table(at, kind, entry, spellings) %}
     {% set dimensions = {} %}
     {% for dimension in entry.dimensions | selectattr('name') %}
         {% set name = spellings.setdefault(dimension.name | lower, dimension.name) %}
@@ -71,7 +71,7 @@
             'a table without times is read whole. Add `timestamp`, or remove `partition_date`.') %}
     {% endif %}
 
-    {% set node = bucketwise.table_node(at, entry) %}
+    {% set node = bucketwise._table_node(at, entry) %}
     {% if at.problems %}
         {{ return(none) }}
     {% endif %}
@@ -85,7 +85,7 @@
 {% endmacro %}
 
 
-{% macro table_node(at, entry) %}
+{% macro _table_node(at, entry) %}
     {% if [entry.model, entry.source] | select | list | length != 1 or entry.source and entry.package %}
         {{ return(bucketwise.add_problem(at,
             'name its table with either `model` (and `package`, if need be) or `source: [name, table]`.')) }}

@@ -5,7 +5,7 @@
     {% for key in at['kinds']['term']['aggregates'] if entry[key] %}
         {% do aggregates.update({key: [entry[key]] if entry[key] is string else entry[key]}) %}
     {% endfor %}
-    {% set term = bucketwise.normal_term(at['kinds'], entry, aggregates) %}
+    {% set term = bucketwise._normal_term(at['kinds'], entry, aggregates) %}
     {% set names = term['sum'] + [term['after']] | select | list %}
     {% set observations, facts = project['observations'], [] %}
     {% for name in names | reject('in', observations) %}
@@ -19,21 +19,21 @@
     {% set window = term['window'] or {'from': 0, 'to': 0} %}
     {# Most terms are a bare sum, which breaks no rule. Checking them all would slow every run. #}
     {% if term.values() | select | list != [term['sum']] or aggregates | length > 1 %}
-        {% do bucketwise.check_term(at, label, entry, aggregates, term, window) %}
-        {% do bucketwise.check_untimed_facts(at, label, term, window, facts, project) %}
+        {% do bucketwise._check_term(at, label, entry, aggregates, term, window) %}
+        {% do bucketwise._check_untimed_facts(at, label, term, window, facts, project) %}
     {% endif %}
     {% if not names or facts | length < names | length or window['to'] is none %}
         {{ return(none) }}
     {% endif %}
     {{ return({
-        'term': term, 'facts': facts, 'words': bucketwise.term_words(term), 'closes_after': window['to']
+        'term': term, 'facts': facts, 'words': bucketwise._term_words(term), 'closes_after': window['to']
     }) }}
 {% endmacro %}
 
 
 {# One form for all the ways to write a term. Its observations are under `sum` whatever the
    aggregate, and a sum has no field `aggregate`, so that it hashes as in version 0.1.1. #}
-{% macro normal_term(kinds, entry, aggregates) %}
+{% macro _normal_term(kinds, entry, aggregates) %}
     {% set aggregate, observations = aggregates.items() | first | default(('sum', [])) %}
     {% set groupby = [] %}
     {% for key in entry['groupby'] %}
@@ -54,7 +54,7 @@
 {% endmacro %}
 
 
-{% macro check_term(at, label, entry, aggregates, term, window) %}
+{% macro _check_term(at, label, entry, aggregates, term, window) %}
     {% set threshold, after = term['threshold'], term['after'] %}
     {% set counts_units = threshold and not term['groupby'] and 'aggregate' not in term %}
     {% do bucketwise.check_rules(at, [
@@ -81,7 +81,7 @@
 {% endmacro %}
 
 
-{% macro check_untimed_facts(at, label, term, window, facts, project) %}
+{% macro _check_untimed_facts(at, label, term, window, facts, project) %}
     {% set need = [
         (term['after'], '`after`'),
         ('ab_date' in term['groupby'], '`ab_date`'),
@@ -94,7 +94,7 @@
 {% endmacro %}
 
 
-{% macro term_words(term) %}
+{% macro _term_words(term) %}
     {% set threshold, window, cap = term['threshold'], term['window'], term['cap'] %}
     {% set words = [
         'distinct ' ~ term['groupby'] | join(', ') ~ ' with' if term['groupby'] else 'units with' if threshold,

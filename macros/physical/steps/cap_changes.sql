@@ -2,7 +2,7 @@
 {% macro cap_changes(plan, pass, stages) %}
     {% set member = bucketwise.member_of(pass) | join(', ') %}
     {% set by_percentile = pass.sums | selectattr('term.cap') | selectattr('term.cap.percentile') | list %}
-    {% do bucketwise.find_caps(plan, pass, stages, by_percentile) if by_percentile %}
+    {% do bucketwise._find_caps(plan, pass, stages, by_percentile) if by_percentile %}
     {% if pass.key_columns %}
         {% call bucketwise.stage(stages, 'unit_changes') %}
         select
@@ -17,7 +17,7 @@
         select
             {{ member }}, day
             {%- for sum in pass.sums %},
-            {{ bucketwise.capped_change(pass, sum, member) if sum.term.cap else sum.name }} as {{ sum.name }}
+            {{ bucketwise._capped_change(pass, sum, member) if sum.term.cap else sum.name }} as {{ sum.name }}
             {%- endfor %}
         from {{ 'unit_changes' if pass.key_columns else 'key_changes' }}
         {{ 'inner join caps using (segment)' if by_percentile }}
@@ -25,7 +25,7 @@
 {% endmacro %}
 
 
-{% macro capped_change(pass, sum, member) %}
+{% macro _capped_change(pass, sum, member) %}
     {{ return(bucketwise.daily_change(pass.frames, {
         'partials': {'total': {'name': sum.name, 'combine': 'sum'}},
         'finish': 'least(coalesce({total}, 0), ' ~ (sum.term.cap.value or sum.name ~ '_cap') ~ ')',
@@ -35,7 +35,7 @@
 
 {# `caps`, by segment: the percentiles of the non-zero units of the whole population, and never below
    zero. A pass that splits rows has no such totals, so there they come from its block's first pass. #}
-{% macro find_caps(plan, pass, stages, sums) %}
+{% macro _find_caps(plan, pass, stages, sums) %}
     {% set steps = pass.whole.steps[:pass.whole.steps.index('cap_changes')] if pass.whole else [] %}
     {% set inner = bucketwise.pass_stages(plan, dict(pass.whole or pass, steps=steps)) %}
     {% call bucketwise.stage(inner, 'unit_totals') %}

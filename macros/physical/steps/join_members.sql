@@ -1,7 +1,7 @@
 {# `counted`: a row for each pair of a member and a row that counts for it, with the row's partials
    and the `day` to which they are credited. #}
 {% macro join_members(plan, pass, stages) %}
-    {% set joined = bucketwise.joined_rows(plan, pass, stages[-1].name) %}
+    {% set joined = bucketwise._joined_rows(plan, pass, stages[-1].name) %}
     {% set key = (bucketwise.member_of(pass) + pass.key_columns) | join(', ') %}
     {% set anchors = pass.partials.values() | map(attribute='anchor') | select | unique(true) | list %}
     {% call bucketwise.stage(stages, 'members') %}
@@ -26,7 +26,7 @@
         select
             {{ key }}, credited_on as day
             {%- for partial in pass.partials.values() %},
-            {{ bucketwise.counted_partial(plan, pass, partial) }} as {{ partial.name }}
+            {{ bucketwise._counted_partial(plan, pass, partial) }} as {{ partial.name }}
             {%- endfor %}
         from ({{ joined }}) as joined
         {{ 'left join anchors using (' ~ key ~ ')' if anchors }}
@@ -36,7 +36,7 @@
 
 {# A row of a fact with no times happens as its unit enters. A row is credited to its own day, but
    no sooner than its unit joins the metric. #}
-{% macro joined_rows(plan, pass, source) -%}
+{% macro _joined_rows(plan, pass, source) -%}
     {%- set has_untimed = bucketwise.untimed_facts(plan, pass.facts) %}
     {%- set moment = 'coalesce(fact_rows.happened_at, members.entered_at)' if has_untimed else 'fact_rows.happened_at' %}
     {%- set day = 'members.joins_on' if pass.is_pre_period or pass.is_windowed
@@ -65,24 +65,24 @@
 
 
 {# A partial, on the rows that its `window`, `after` and `within` let through. #}
-{% macro counted_partial(plan, pass, partial) %}
+{% macro _counted_partial(plan, pass, partial) %}
     {% set conditions = [] %}
     {% if partial.window %}
         {% do conditions.append('{} between {} and {}'.format(
-            bucketwise.time_since(plan, pass, 'entered_at'), partial.window['from'], partial.window.to - 1)) %}
+            bucketwise._time_since(plan, pass, 'entered_at'), partial.window['from'], partial.window.to - 1)) %}
     {% endif %}
     {% if partial.anchor %}
         {% do conditions.append('moment >= first_' ~ partial.anchor) %}
     {% endif %}
     {% if partial.within %}
-        {% do conditions.append(bucketwise.time_since(plan, pass, 'first_' ~ partial.anchor) ~ ' < ' ~ partial.within) %}
+        {% do conditions.append(bucketwise._time_since(plan, pass, 'first_' ~ partial.anchor) ~ ' < ' ~ partial.within) %}
     {% endif %}
     {{ return('case when ' ~ conditions | join(' and ') ~ ' then ' ~ partial.sql ~ ' end' if conditions else partial.sql) }}
 {% endmacro %}
 
 
 {# A row with a date and no time is a whole number of days from `start`, however the clocks changed. #}
-{% macro time_since(plan, pass, start) %}
+{% macro _time_since(plan, pass, start) %}
     {% set dated = bucketwise.dated_facts(plan, pass) %}
     {% if not dated %}
         {{ return('moment - ' ~ start) }}

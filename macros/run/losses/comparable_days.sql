@@ -5,7 +5,7 @@
     {% set lists = [] %}
     {% for use in uses | selectattr('origin', 'in', days | map(attribute='origin') | list) %}
         {# UTC days may begin a day sooner, and the last may be cut short. #}
-        {% do lists.append((use.in_utc, bucketwise.days_between(
+        {% do lists.append((use.in_utc, bucketwise._days_between(
             days | selectattr('origin', 'eq', use.origin) | list,
             use.first_day - use.in_utc, experiment.last_day - use.in_utc))) %}
     {% endfor %}
@@ -14,18 +14,18 @@
     {% set known = stored_days | map(attribute='subject') | list %}
     {% set successors = tables | selectattr('table.name', 'eq', name) | list
         or tables | rejectattr('table.name', 'in', known) | list %}
-    {{ return(lists or (successors and [bucketwise.recounted_days(run, experiment, name, days, successors)])) }}
+    {{ return(lists or (successors and [bucketwise._recounted_days(run, experiment, name, days, successors)])) }}
 {% endmacro %}
 
 
 {# If a table's name, filter, time column or zone has changed, today's counts say nothing of what it
    has lost. Its rows are then counted again with no filter and by UTC day, which can only give more
    than before. #}
-{% macro recounted_days(run, experiment, name, stored_days, successors) %}
+{% macro _recounted_days(run, experiment, name, stored_days, successors) %}
     {% set utc_days = stored_days | selectattr('kind', 'eq', 'utc_' ~ successors[0].role) | list %}
-    {% set days = bucketwise.days_between(
+    {% set days = bucketwise._days_between(
         utc_days or stored_days, successors[0].first_day, experiment.last_day) %}
-    {% set counts = bucketwise.unfiltered_counts(run, experiment, successors) %}
+    {% set counts = bucketwise._unfiltered_counts(run, experiment, successors) %}
     {% if days and (none in counts or none in days | map(attribute='day')) %}
         {# With times on one side alone, only the totals can be compared, and only if today's is of
            the whole table. #}
@@ -46,14 +46,14 @@
 
 
 {# A table without times has one day, none, which is always needed. #}
-{% macro days_between(days, first, last) %}
+{% macro _days_between(days, first, last) %}
     {% set wanted = [none] + range(first, last + 1) | list %}
     {{ return(days | selectattr('day', 'in', wanted) | list) }}
 {% endmacro %}
 
 
 {# {UTC day: rows} of these uses' tables together. #}
-{% macro unfiltered_counts(run, experiment, uses) %}
+{% macro _unfiltered_counts(run, experiment, uses) %}
     {% set counts = {} %}
     {% for use in uses %}
         {% set table = dict(use.table, where=none) %}

@@ -1,7 +1,7 @@
 {# A post-hook of ab_coverage. It stops the computing of each experiment whose stored results came
    from rows that a table no longer has. #}
 {% macro keep_where_days_are_lost() %}
-    {% set reasons = bucketwise.is_building() and bucketwise.loss_reasons(bucketwise.current_run()) %}
+    {% set reasons = bucketwise.is_building() and bucketwise._loss_reasons(bucketwise.current_run()) %}
     {% if reasons %}
         update {{ bucketwise.own_relation('ab_plan') }}
         set action = 'kept', kept_because = case computation_id
@@ -14,12 +14,12 @@
 
 
 {# [(computation_id, what its tables have lost)], for those that have lost anything. #}
-{% macro loss_reasons(run) %}
+{% macro _loss_reasons(run) %}
     {% set stored = bucketwise.stored_experiments() %}
-    {% set changed = bucketwise.changed_coverage(run.experiments | selectattr('name', 'in', stored)) %}
+    {% set changed = bucketwise._changed_coverage(run.experiments | selectattr('name', 'in', stored)) %}
     {% set reasons = [] %}
     {% for experiment in run.experiments | selectattr('computation_id', 'in', changed) %}
-        {% set losses = bucketwise.losses(
+        {% set losses = bucketwise._losses(
             run, experiment, changed[experiment.computation_id], stored[experiment.name].is_frozen) %}
         {% do reasons.append((experiment.computation_id, losses | join(' and '))) %}
     {% endfor %}
@@ -29,7 +29,7 @@
 
 {# For each computation in which some day has fewer rows than were stored, or is counted in another
    way: all its stored days, with the rows that each `had` and `has`. #}
-{% macro changed_coverage(experiments) %}
+{% macro _changed_coverage(experiments) %}
     {% set pairs = [] %}
     {% for experiment in experiments %}
         {% set stored = bucketwise.stored_experiments()[experiment.name] %}
@@ -68,7 +68,7 @@
 
 
 {# What each table has lost, in words. Whole days are told in preference to parts of days. #}
-{% macro losses(run, experiment, stored_days, is_frozen) %}
+{% macro _losses(run, experiment, stored_days, is_frozen) %}
     {% set tables, losses = {}, {} %}
     {% for day in stored_days %}
         {% do tables.setdefault((day.kind | replace('utc_', ''), day.subject), []).append(day) %}
@@ -77,7 +77,7 @@
         {% for in_utc, days in bucketwise.comparable_days(run, experiment, role, name, of_table, stored_days) %}
             {% set lost = bucketwise.lost_days(days, is_frozen) %}
             {% if lost and (name not in losses or not lost | sum('has')) %}
-                {% do losses.update({name: name ~ ' has lost ' ~ bucketwise.loss_words(lost, in_utc)}) %}
+                {% do losses.update({name: name ~ ' has lost ' ~ bucketwise._loss_words(lost, in_utc)}) %}
             {% endif %}
         {% endfor %}
     {% endfor %}
@@ -85,7 +85,7 @@
 {% endmacro %}
 
 
-{% macro loss_words(lost, in_utc) %}
+{% macro _loss_words(lost, in_utc) %}
     {% set days = '{}{} day{} from {}'.format(lost | length, ' UTC' * in_utc, 's' * (lost | length > 1),
         bucketwise.iso_date(lost[0].day)) if lost[0].day %}
     {% if lost | sum('has') %}

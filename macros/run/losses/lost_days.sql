@@ -5,17 +5,17 @@
     {% for day in days if day.has < day.had %}
         {% do shrunk.append(day) %}
     {% endfor %}
-    {% if not shrunk or bucketwise.was_loaded_repeatedly(shrunk) %}
+    {% if not shrunk or bucketwise._was_loaded_repeatedly(shrunk) %}
         {{ return([]) }}
     {% endif %}
-    {{ return(bucketwise.emptied_days(days, is_frozen)
-        or bucketwise.halved_days(days, is_frozen)
-        or bucketwise.purged_days(days, shrunk)) }}
+    {{ return(bucketwise._emptied_days(days, is_frozen)
+        or bucketwise._halved_days(days, is_frozen)
+        or bucketwise._purged_days(days, shrunk)) }}
 {% endmacro %}
 
 
 {# Whether every day that shrank has exactly a half, third, quarter or fifth of its rows. #}
-{% macro was_loaded_repeatedly(shrunk) %}
+{% macro _was_loaded_repeatedly(shrunk) %}
     {% set copies = set([]) %}
     {% for day in shrunk %}
         {% do copies.add(day.has and day.had / day.has) %}
@@ -24,14 +24,14 @@
 {% endmacro %}
 
 
-{% macro emptied_days(days, is_frozen) %}
+{% macro _emptied_days(days, is_frozen) %}
     {% set empty = days | rejectattr('has') | list %}
     {{ return(empty if is_frozen or days[0] in empty or empty | sum('had') >= 5 else []) }}
 {% endmacro %}
 
 
 {# Days with under half of their rows, and of a typical day's. #}
-{% macro halved_days(days, is_frozen) %}
+{% macro _halved_days(days, is_frozen) %}
     {% set typical = (days | map(attribute='had') | sort)[days | length // 2] %}
     {% set halved = [] %}
     {% for day in days if 2 * day.has < [day.had, typical] | min %}
@@ -43,7 +43,7 @@
 
 
 {# A purge takes the oldest rows and spares the newest, while a correction takes from all days alike. #}
-{% macro purged_days(days, shrunk) %}
+{% macro _purged_days(days, shrunk) %}
     {% set expected = days[0].had * [days[-1].has / days[-1].had, 1] | min %}
     {% set tolerated = [0.2 * expected, 3 * expected ** 0.5, 20] | max %}
     {{ return(shrunk if expected - days[0].has >= tolerated else []) }}

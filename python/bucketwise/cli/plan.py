@@ -12,7 +12,7 @@ from bucketwise.cli.options import with_warehouse
 from bucketwise.cli.planning import POPULATION_HELP, Share, deciding_metrics, metrics_in, number, print_table
 from bucketwise.planning.forecast import Forecast
 from bucketwise.planning.history import Question
-from bucketwise.planning.power import Baseline, Design
+from bucketwise.planning.power import Baseline, Sizing
 from bucketwise.warehouse import Warehouse
 
 USUAL_LIFTS = (0.01, 0.02, 0.05, 0.1, 0.2)
@@ -64,22 +64,22 @@ def plan(warehouse: Warehouse, **options: Any) -> None:
 
 def calculate(settings: dict[str, Any]) -> None:
     baseline = Baseline.of_rate(settings["baseline"])
-    design = Design(settings["weights"], settings["alpha"], settings["power"])
+    sizing = Sizing(settings["weights"], settings["alpha"], settings["power"])
     if "units" in settings and "lift" in settings:
         raise click.UsageError("Give --lift to get the units, or --units to get the lift, but not both.")
     if "units" in settings:
-        sizes = {design.detectable_lift(baseline, settings["units"], sign=1): settings["units"]}
+        sizes = {sizing.detectable_lift(baseline, settings["units"], sign=1): settings["units"]}
     else:
         lifts = [settings["lift"]] if "lift" in settings else USUAL_LIFTS
-        sizes = {lift: design.units_needed(baseline, lift) for lift in lifts}
+        sizes = {lift: sizing.units_needed(baseline, lift) for lift in lifts}
 
-    click.echo(f"Baseline {100 * baseline.mean:g}%. {describe(design)}")
+    click.echo(f"Baseline {100 * baseline.mean:g}%. {describe(sizing)}")
     rows = []
     for lift, units in sizes.items():
-        arms = np.ceil(units * np.array(design.weights) / sum(design.weights))
+        arms = np.ceil(units * np.array(sizing.weights) / sum(sizing.weights))
         rate = number(baseline.mean * (1 + lift) if units < inf else inf, ".3%")
         rows.append([number(lift, "+.2%"), rate, *(number(size, ",.0f") for size in [*arms, arms.sum()])])
-    print_table(["lift", "rate", "control", *["variant"] * (len(design.weights) - 1), "all units"], rows)
+    print_table(["lift", "rate", "control", *["variant"] * (len(sizing.weights) - 1), "all units"], rows)
 
 
 def project_settings(warehouse: Warehouse, name: str | None) -> dict[str, Any]:
@@ -102,13 +102,13 @@ def project_settings(warehouse: Warehouse, name: str | None) -> dict[str, Any]:
 def forecast(warehouse: Warehouse, settings: dict[str, Any]) -> None:
     metrics, lift, cuped_days = list(settings["metrics"]), settings.get("lift"), settings["cuped_days"]
     question = Question(settings["population"], settings.get("unit"), metrics, settings["days"], cuped_days)
-    design = Design(settings["weights"], settings["alpha"], settings["power"], len(settings["primary"]) or 1)
+    sizing = Sizing(settings["weights"], settings["alpha"], settings["power"], len(settings["primary"]) or 1)
     future = Forecast(warehouse, question, settings["share"])
     history = future.history
-    outlooks = {name: future.outlook(name, design, sign=-1 if lift and lift < 0 else 1) for name in metrics}
+    outlooks = {name: future.outlook(name, sizing, sign=-1 if lift and lift < 0 else 1) for name in metrics}
 
     click.echo(f"{100 * settings['share']:g}% of '{question.population}', judged by {history.period}.")
-    click.echo(f"{describe(design)}\nThe smallest lift that can be detected:")
+    click.echo(f"{describe(sizing)}\nThe smallest lift that can be detected:")
     rows = [
         [str(day + 1), f"{units:,.0f}", *(number(outlook.lifts[day], ".2%") for outlook in outlooks.values())]
         for day, units in enumerate(future.units)
@@ -133,7 +133,7 @@ def forecast(warehouse: Warehouse, settings: dict[str, Any]) -> None:
         )
 
 
-def describe(design: Design) -> str:
-    split = "/".join(f"{100 * weight / sum(design.weights):.3g}" for weight in design.weights)
-    shared = f" shared by {design.comparisons} comparisons" if design.comparisons > 1 else ""
-    return f"Split {split}, alpha {design.alpha:g}{shared}, power {design.power:g}."
+def describe(sizing: Sizing) -> str:
+    split = "/".join(f"{100 * weight / sum(sizing.weights):.3g}" for weight in sizing.weights)
+    shared = f" shared by {sizing.comparisons} comparisons" if sizing.comparisons > 1 else ""
+    return f"Split {split}, alpha {sizing.alpha:g}{shared}, power {sizing.power:g}."

@@ -7,8 +7,8 @@ import numpy as np
 from bucketwise import stats
 from bucketwise.analysis.sums import LEVELS, UNITS
 from bucketwise.planning.history import History, Question
-from bucketwise.planning.power import Baseline, Design
-from bucketwise.stats.design import EARLY_SHARE
+from bucketwise.planning.power import Baseline, Sizing
+from bucketwise.stats.sizing import EARLY_SHARE
 from bucketwise.stats.difference import MIN_NONZERO_BUCKETS, MIN_UNITS
 from bucketwise.stats.evidence import weigh
 from bucketwise.warehouse import Warehouse
@@ -42,14 +42,14 @@ class Forecast:
         self.units = self._entered * share
 
     @np.errstate(all="ignore")
-    def outlook(self, metric: str, design: Design, sign: int) -> Outlook:
+    def outlook(self, metric: str, sizing: Sizing, sign: int) -> Outlook:
         arm = self._arm(metric)
         evidence = weigh(stats.Comparison(arm, arm, "primary", metric))
         raw, adjusted = evidence.raw.control, evidence.adjusted.control
-        smallest_arm = raw.units * self._share * min(design.weights) / sum(design.weights)
+        smallest_arm = raw.units * self._share * min(sizing.weights) / sum(sizing.weights)
         has_verdict = (smallest_arm >= MIN_UNITS) & (arm.nonzero().sum(axis=1) * self._share >= MIN_NONZERO_BUCKETS)
 
-        last_look = replace(design, alpha=design.alpha * (1 - EARLY_SHARE))  # Daily looks spend the rest.
+        last_look = replace(sizing, alpha=sizing.alpha * (1 - EARLY_SHARE))  # Daily looks spend the rest.
         lifts = np.full(self.history.days, np.nan)
         for day in np.flatnonzero(has_verdict & (adjusted.variance > 0) & (abs(raw.value) > 0)):
             variance = adjusted.variance[day] * self._entered[day]

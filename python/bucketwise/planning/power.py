@@ -34,7 +34,7 @@ class Baseline:
 
 
 @dataclass(frozen=True)
-class Design:
+class Sizing:
     """The first weight is control's. Sizes hold for the smallest other variant, and so for all."""
 
     weights: tuple[float, ...]
@@ -54,7 +54,7 @@ class Design:
         return (self._lift_for_one_unit(baseline, lift) / lift) ** 2
 
     def detectable_lift(self, baseline: Baseline, units: float, sign: int) -> float:
-        """The size of the smallest lift of that sign which is found with the design's power; infinite if none is."""
+        """The size of the smallest lift of that sign which is found with the sizing's power; infinite if none is."""
         if not baseline.is_share:
             return self._lift_for_one_unit(baseline, 0) / sqrt(units)
 
