@@ -125,6 +125,7 @@ def frozen(bench: Bench) -> Rows:
     old = [live[0] | {"name": f"old_{n}", "key": live[n % 10]["name"], "end": "2026-03-04"} for n in range(200)]
     workload.define(experiments=old)
     workload.build()
+    workload.keep()
     workload.define(experiments=old + live)
     without, beside = take_turns(bench.runs, alone.build, workload.build)
     [(count,)] = workload.query("select count(*) from ab_experiments where status = 'frozen'")

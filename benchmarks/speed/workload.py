@@ -65,6 +65,7 @@ class Workload:
         # In a process of its own: a child's peak memory starts from that of the process that spawned it.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_warehouse, self.warehouse, shape).result()
+        self.keep()
         self.define()
 
     def experiments(self, **settings: object) -> list[dict]:
@@ -111,13 +112,23 @@ class Workload:
         project["vars"] |= values
         file.write_text(yaml.safe_dump(project, sort_keys=False))
 
+    def keep(self) -> None:
+        """Has every later build start from the warehouse as it is now."""
+        shutil.copyfile(self.warehouse, self.folder / "kept.duckdb")
+
+    def _restore(self) -> None:
+        shutil.copyfile(self.folder / "kept.duckdb", self.warehouse)
+        os.sync()  # Or the build would wait for the copy to reach the disk.
+
     def from_scratch(self, *arguments: str) -> Timing:
         """With nothing saved from an earlier parse, as on a new machine."""
+        self._restore()
         shutil.rmtree(self.folder / "target", ignore_errors=True)
         return timed([PROGRAMS / "dbt", *arguments], self.folder)
 
     def build(self) -> Timing:
         """As on any day but the first: dbt has saved its parse of the project."""
+        self._restore()
         timed([PROGRAMS / "dbt", "parse"], self.folder)
         return timed([PROGRAMS / "dbt", "build"], self.folder)
 

@@ -18,6 +18,7 @@ from bigquery.emulator.server import serve
 from harness import PACKAGE, Project
 
 TYPES = {
+    pa.int32(): "INTEGER",
     pa.int64(): "INTEGER",
     pa.float64(): "FLOAT",
     pa.decimal128(38, 9): "NUMERIC",

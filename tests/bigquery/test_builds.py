@@ -85,7 +85,7 @@ def test_the_comparison_is_of_real_numbers_and_can_fail(history):
 def test_a_run_that_stops_halfway_shows_nothing_and_is_cleared_away(history):
     comparison.assert_same(history.results_after_broken_run, history.builds[0].on_duckdb["ab_results"])
     comparison.assert_same(history.bigquery.table("ab_coverage"), history.duckdb.table("ab_coverage"))
-    constant_delete = re.compile(r"delete from \S+`ab_coverage`\s+where computation_id in \([\d, ]+\)")
+    constant_delete = re.compile(r"delete from \S+`ab_coverage`\s+where computation_id in \([-\d, ]+\)")
     assert any(constant_delete.search(statement.sql) for statement in history.builds[1].statements)
 
 

@@ -8,7 +8,7 @@ from bucketwise import stats
 from bucketwise.analysis.sums import LEVELS, UNITS
 from bucketwise.planning.history import History, Question
 from bucketwise.planning.power import Baseline, Sizing
-from bucketwise.stats.sizing import EARLY_SHARE
+from bucketwise.stats.design import EARLY_SHARE
 from bucketwise.stats.difference import MIN_NONZERO_BUCKETS, MIN_UNITS
 from bucketwise.stats.evidence import weigh
 from bucketwise.warehouse import Warehouse
