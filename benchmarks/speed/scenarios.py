@@ -60,8 +60,8 @@ def tenfold(bench: Bench) -> Rows:
 
 def small(bench: Bench) -> Rows:
     workload, empty = bench.workload(Shape(5000, experiments=1)), bench.workload(Shape(10, experiments=1), "empty")
-    (empty.folder / "dbt_packages/bucketwise").unlink()
-    (empty.folder / "models/workload.yml").unlink()
+    for name in "dbt_packages/bucketwise", "packages.yml", "models/workload.yml":
+        (empty.folder / name).unlink()
     ours, bare = take_turns(bench.runs, workload.build, empty.build)
     yield "one small experiment", f"{ours}; {ours.seconds - bare.seconds:.1f} s over an empty project"
 

@@ -62,6 +62,7 @@ class Workload:
         (folder / "models").mkdir(parents=True)
         (folder / "dbt_packages").mkdir()
         (folder / "dbt_packages/bucketwise").symlink_to(PACKAGE)
+        (folder / "packages.yml").write_text(yaml.safe_dump({"packages": [{"local": str(PACKAGE)}]}))
         # In a process of its own: a child's peak memory starts from that of the process that spawned it.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_warehouse, self.warehouse, shape).result()
