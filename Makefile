@@ -1,7 +1,7 @@
 PYTHON ?= python3
 # The benchmark's baseline, tea-tasting 2, needs Python 3.12 or later.
 BASELINE_PYTHON ?= 3.12
-SCENARIOS ?= daily
+SCENARIOS ?= morning
 RUNS ?= 3
 
 BIN := $(CURDIR)/.venv/bin

@@ -1,5 +1,5 @@
 name: bucketwise
-version: 0.1.1
+version: 0.2.0
 config-version: 2
 require-dbt-version: [">=1.10.6", "<2.0.0"]
 
@@ -13,10 +13,21 @@ models:
       ab_metrics: &step
         +materialized: table
         +post-hook: &finish_step "{{ bucketwise.finish_step() }}"
-      ab_observations: *step
+    ledger:
+      +materialized: table
+      ab_columns:
+        +pre-hook: "{{ bucketwise.reset_broken_ledger() }}"
+        +post-hook: *finish_step
+      ab_table_days: *step
+      ab_ledger: *step
+      ab_ledger_days:
+        +post-hook: ["{{ bucketwise.tidy_ledger() }}", *finish_step]
       ab_coverage:
-        +post-hook: ["{{ bucketwise.keep_where_days_are_lost() }}", *finish_step]
-    units: *step
+        +post-hook: ["{{ bucketwise.set_aside_experiments() }}", *finish_step]
+    units:
+      <<: *step
+      ab_fact_rows:
+        +materialized: view
     sums: *step
     statistics: *step
     publish:

@@ -74,6 +74,7 @@ def write_project(folder: Path, units: int) -> None:
     for name in ("models", "dbt_packages"):
         (folder / name).mkdir()
     (folder / "dbt_packages" / "bucketwise").symlink_to(PACKAGE)
+    files["packages.yml"] = {"packages": [{"local": str(PACKAGE)}]}
     for name, content in files.items():
         (folder / name).write_text(yaml.safe_dump(content))
 

@@ -53,7 +53,9 @@ def ends_with_warning(rng: np.random.Generator) -> bool:
     checker = HealthChecker(experiment)
     # Metrics are checked on the whole population only, so the other slices come as a part without them.
     whole = blocks[0].column("slice") == WHOLE.id
-    checker.see(Sums(experiment, slices[:1], blocks | {0: blocks[0].where(whole)}))
+    population = Sums(experiment, slices[:1], blocks | {0: blocks[0].where(whole)})
+    checker.see(population)
+    checker.see_whole_population(population)
     checker.see(Sums(experiment, slices[1:], {0: blocks[0].where(~whole)}))
     return any(check.status[-1] for check in checker.health().checks)
 

@@ -36,6 +36,7 @@ class Shape:
     dimensions: int = 2
     text_ids: bool = False
     load_times: bool = False
+    steady: bool = False  # Each day has the traffic of one of 14, however many there are.
 
     @property
     def names(self) -> list[str]:
@@ -49,7 +50,8 @@ def labels(codes: np.ndarray, names: list[str]) -> pa.Array:
 def make_tables(shape: Shape, users: int, seed: int, start: np.datetime64, days: int) -> dict[str, pa.Table]:
     """About 4 sessions and 20 events a user; each experiment takes 40% of users and logs them again and again."""
     rng = np.random.default_rng(seed)
-    user = np.repeat(np.arange(users), 1 + rng.poisson(3 * rng.gamma(0.7, 1 / 0.7, users)))
+    fortnights = days // 14 if shape.steady else 1
+    user = np.repeat(np.arange(users), fortnights + rng.poisson(3 * fortnights * rng.gamma(0.7, 1 / 0.7, users)))
     user = rng.permutation(user)
     began = start + np.sort(rng.integers(0, days * 86400 - 3600, len(user)))
 
@@ -57,7 +59,7 @@ def make_tables(shape: Shape, users: int, seed: int, start: np.datetime64, days:
     shares = np.array(list(EVENT_SHARES.values()))
     events = {
         "user_id": user[session],
-        "session_id": session,
+        "session_id": session + (seed - 1) * 10**8,
         "occurred_at": began[session] + rng.integers(0, 1800, len(session)),
         "event": labels(rng.choice(len(shares), len(session), p=shares / shares.sum()), list(EVENT_SHARES)),
         "category": labels(rng.integers(0, len(CATEGORIES), len(session)), CATEGORIES),
@@ -93,12 +95,13 @@ def make_tables(shape: Shape, users: int, seed: int, start: np.datetime64, days:
 def write_warehouse(path: Path, shape: Shape) -> None:
     """Writes a million users at a time, so that a large workload fits in memory while it is made."""
     periods = [(START - np.timedelta64(shape.days_before, "D"), shape.days_before)] * bool(shape.days_before)
+    step = USERS_AT_A_TIME // (shape.days // 14 if shape.steady else 1)
     with duckdb.connect(str(path)) as warehouse:
         warehouse.execute("create schema raw")
-        for part, first in enumerate(range(0, shape.users, USERS_AT_A_TIME)):
+        for part, first in enumerate(range(0, shape.users, step)):
             user_id = f"md5((user_id + {first})::text)" if shape.text_ids else f"user_id + {first}"
             for start, days in [*periods, (START, shape.days)]:
-                tables = make_tables(shape, min(USERS_AT_A_TIME, shape.users - first), part + 1, start, days)
+                tables = make_tables(shape, min(step, shape.users - first), part + 1, start, days)
                 for name, table in tables.items():
                     if name == "assignments" and start != START:
                         continue

@@ -5,7 +5,9 @@ from functools import partial
 
 from benchmarks.speed.data import Shape
 from benchmarks.speed.metrics import drawn_metrics, many_metrics, one_of_each_kind
+from benchmarks.speed.mornings import aged, morning, other_mornings
 from benchmarks.speed.optimisations import optimisations
+from benchmarks.speed.racing import race
 from benchmarks.speed.workload import Bench, Rows, take_turns
 
 COMMANDS = [
@@ -16,28 +18,6 @@ COMMANDS = [
     "plan planned --population events --days 14",
     "find-seed planned --population events",
 ]
-
-
-def race(bench: Bench, shape: Shape, *options: str) -> Rows:
-    workload = bench.workload(shape)
-    baseline = bench.baseline("baseline.py", workload, "--out", "means.csv", *options)
-    ours, theirs = take_turns(bench.runs, workload.build, baseline)
-    yield "dbt build, every day", ours
-    yield " ".join(["baseline", *options]), f"{theirs}; dbt build is {theirs.seconds / ours.seconds:.2f}x faster"
-    yield "slowest models", {name: round(s, 1) for name, s in workload.model_seconds().items() if s >= 0.3}
-
-    # With CUPED the baseline gives only adjusted means, so there the differences are compared, in standard errors.
-    gap = "greatest(abs(ours.mean / theirs.mean - 1), abs(ours.control_mean / theirs.control_mean - 1))"
-    tolerance = 1e-9
-    if "--cuped" in options:
-        gap, tolerance = "abs(diff - (theirs.mean - theirs.control_mean)) / diff_se", 1
-    [(count, missing, worst)] = workload.query(
-        f"""select count(*), count(*) - count({gap}), max({gap}) from '{workload.folder / "means.csv"}' as theirs
-        left join ab_results as ours using (experiment, as_of_date, dimension, dimension_value, metric)"""
-    )
-    if missing or worst > tolerance:
-        raise SystemExit(f"The results differ from the baseline's: {missing} missing, worst gap {worst}")
-    yield "comparisons checked against the baseline", f"{count:,}; worst gap {worst:.1e}"
 
 
 def unparsed(bench: Bench) -> Rows:
@@ -59,10 +39,7 @@ def tenfold(bench: Bench) -> Rows:
 
 
 def small(bench: Bench) -> Rows:
-    workload, empty = bench.workload(Shape(5000, experiments=1)), bench.workload(Shape(10, experiments=1), "empty")
-    for name in "dbt_packages/bucketwise", "packages.yml", "models/workload.yml":
-        (empty.folder / name).unlink()
-    ours, bare = take_turns(bench.runs, workload.build, empty.build)
+    ours, bare = take_turns(bench.runs, bench.workload(Shape(5000, experiments=1)).build, bench.empty_project().build)
     yield "one small experiment", f"{ours}; {ours.seconds - bare.seconds:.1f} s over an empty project"
 
 
@@ -144,12 +121,12 @@ def commands(bench: Bench) -> Rows:
 
 
 SCENARIOS: dict[str, Callable[[Bench], Rows]] = {
-    "daily": lambda bench: race(bench, Shape()),
-    "history": lambda bench: race(bench, Shape(), "--history"),
-    "cuped": lambda bench: race(bench, Shape(days_before=14), "--cuped"),
+    "daily": lambda bench: race(bench, bench.workload(Shape())),
+    "history": lambda bench: race(bench, bench.workload(Shape()), "--history"),
+    "cuped": lambda bench: race(bench, bench.workload(Shape(days_before=14)), "--cuped"),
     **{
         scenario.__name__: scenario
         for scenario in [unparsed, memory, tenfold, small, wide, shapes, kinds, bootstrap, frozen, commands]
     },
-    "optimisations": optimisations,
+    **{scenario.__name__: scenario for scenario in [morning, aged, other_mornings, optimisations]},
 }

@@ -137,6 +137,9 @@ class Workload:
         results = json.loads((self.folder / "target/run_results.json").read_text())["results"]
         return {result["unique_id"].split(".")[2]: result["execution_time"] for result in results}
 
+    def slowest_models(self) -> dict[str, float]:
+        return {name: round(seconds, 1) for name, seconds in self.model_seconds().items() if seconds >= 0.3}
+
     def query(self, sql: str) -> list[tuple]:
         with duckdb.connect(str(self.warehouse), read_only=True) as warehouse:
             return warehouse.execute(sql).fetchall()
@@ -151,6 +154,12 @@ class Bench:
     def workload(self, shape: Shape, name: str = "workload") -> Workload:
         shutil.rmtree(self.folder / name, ignore_errors=True)
         return Workload(self.folder / name, shape)
+
+    def empty_project(self) -> Workload:
+        empty = self.workload(Shape(10, experiments=1), "empty")
+        for name in "dbt_packages/bucketwise", "packages.yml", "models/workload.yml":
+            (empty.folder / name).unlink()
+        return empty
 
     def baseline(self, script: str, workload: Workload, *options: str) -> Callable[[], Timing]:
         command = [self.baseline_python, Path(__file__).with_name(script), workload.folder, *options]

@@ -26,6 +26,7 @@ assignment:
     source: {type: source}
     timestamp: {type: sql}
     partition_date: {type: sql}
+    append_only: {type: boolean, default: false, hashed: false}
     where: {type: sql}
     dimensions: {type: dimension, list: true, unique: name}
   unit: {type: name, required: true}

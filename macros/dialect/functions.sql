@@ -86,3 +86,23 @@
 {% endmacro %}
 
 {% macro default__ab_share_a_bit(one, other) %}({{ one }} & {{ other }}) <> 0{% endmacro %}
+
+
+{# An integer below 2^32 that changes with any of these values. It need not be the same on two warehouses. #}
+{% macro row_hash(values) %}
+    {{ return(bucketwise.dialect('row_hash')(values)) }}
+{% endmacro %}
+
+{% macro default__ab_row_hash(values) %}
+    {% set text = ' as ' ~ bucketwise.type_of('text') ~ "), '(null)')" %}
+    {{ return(bucketwise.hash32('coalesce(cast(' ~ values | join(text ~ " || '|' || coalesce(cast(") ~ text)) }}
+{% endmacro %}
+
+{# Hashed twice, since its hash of several values only mixes theirs, and changes in two rows could cancel. #}
+{% macro duckdb__ab_row_hash(values) %}cast(hash(hash({{ values | join(', ') }})) >> 32 as bigint){% endmacro %}
+
+{% macro bigquery__ab_row_hash(values) -%}
+    (farm_fingerprint(to_json_string(struct(
+        {%- for value in values %}{{ value }} as value_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor -%}
+    ))) & 4294967295)
+{%- endmacro %}

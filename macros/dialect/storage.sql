@@ -5,10 +5,10 @@
 
 {% macro default__ab_table_configs() %}{{ return({}) }}{% endmacro %}
 
-{# Every pass reads ab_observations. DuckDB reads the facts through a view as fast as it would read a
-   copy. A warehouse bills each read, so there the facts are read once, into a narrow table. #}
+{# The statistics read their sums a batch at a time. DuckDB does that through a view as fast as from a
+   copy. A warehouse bills each read, so there they are gathered once. #}
 {% macro duckdb__ab_table_configs() %}
-    {{ return({'ab_observations': {'materialized': 'view'}}) }}
+    {{ return({'ab_sums_to_test': {'materialized': 'view'}}) }}
 {% endmacro %}
 
 {# A run's ids share a partition, so dropping a superseded run leaves frozen experiments unread. #}
@@ -16,8 +16,10 @@
     {% set step = bucketwise.ids_per_run() %}
     {% set by_run = {'field': 'computation_id', 'data_type': 'int64',
         'range': {'start': step, 'end': 10000 * step, 'interval': step}} %}
+    {% set by_day = {'field': 'day', 'data_type': 'int64', 'range': {'start': 18000, 'end': 27000, 'interval': 1}} %}
     {{ return({
-        'ab_observations': {'cluster_by': ['fact', 'happened_at']},
+        'ab_ledger': {'partition_by': by_day, 'cluster_by': ['source', 'reading']},
+        'ab_sums_to_test': {'cluster_by': ['computation_id', 'slice', 'block']},
         'ab_bucket_sums': {'partition_by': by_run, 'cluster_by': ['computation_id', 'slice', 'block']},
         'ab_stored_statistics': {'partition_by': by_run, 'cluster_by': ['kind', 'computation_id', 'day']},
         'ab_stored_health': {'partition_by': by_run, 'cluster_by': ['computation_id']},

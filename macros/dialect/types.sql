@@ -22,19 +22,20 @@
 {% endmacro %}
 
 
-{# The same for all the columns of a table. #}
-{% macro table_kinds(table) %}
-    {{ return(bucketwise._kinds_of(bucketwise.dialect('table_types')(table.relation))) }}
+{# The same for the columns of a user's table, by name. #}
+{% macro table_columns(table) %}
+    {% set columns = bucketwise.dialect('table_columns')(table.relation) %}
+    {{ return(dict(zip(columns | map(attribute='name'), bucketwise._kinds_of(columns | map(attribute='dtype') | list)))) }}
 {% endmacro %}
 
-{% macro default__ab_table_types(relation) %}
-    {{ return(bucketwise.dialect('column_types')('select * from ' ~ relation ~ ' limit 0')) }}
+{% macro default__ab_table_columns(relation) %}
+    {{ return(adapter.get_column_schema_from_query('select * from ' ~ relation ~ ' limit 0')) }}
 {% endmacro %}
 
 {# From its description, since `select *` is denied if any column has a policy tag. #}
-{% macro bigquery__ab_table_types(relation) %}
+{% macro bigquery__ab_table_columns(relation) %}
     {% set path = relation.replace('`', '').rsplit('.', 2) %}
-    {{ return(adapter.get_columns_in_relation(api.Relation.create(*path)) | map(attribute='data_type') | list) }}
+    {{ return(adapter.get_columns_in_relation(api.Relation.create(*path))) }}
 {% endmacro %}
 
 

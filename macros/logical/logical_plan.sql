@@ -4,6 +4,7 @@
                  `facts`, `first_day`, `enrol_day`, `read_from_day` and `counted_until`
    units         the kinds of unit that they randomise
    assignments   the bound tables of those units
+   assignment_dimensions          those that their keys use
    facts         the bound tables that their metrics read
    fact_days     {fact: [[first day, last day]]} to read
    first_day, last_day, offsets   all the days read, and the zone's offsets from UTC over them
@@ -29,6 +30,7 @@
         units=units,
         assignments=tables | selectattr('kind', 'eq', 'assignment') | selectattr('unit', 'in', units) | list,
         facts=tables | selectattr('kind', 'eq', 'fact') | selectattr('name', 'in', plan.fact_days) | list,
+        assignment_dimensions=bucketwise.assignment_dimensions(plan),
         first_day=first_day,
         last_day=last_day,
         offsets=bucketwise.midnight_offsets(first_day, last_day),
@@ -38,7 +40,6 @@
 
 
 {% macro _with_days(experiment) %}
-    {% set last_midnight = bucketwise.midnight(experiment.last_day + 1) %}
     {% set days = bucketwise.days_read(experiment) %}
     {% set facts = bucketwise.tables_used([experiment]) | selectattr('kind', 'eq', 'fact') %}
     {{ return(dict(
@@ -47,6 +48,12 @@
         first_day=bucketwise.day_of(experiment.start),
         enrol_day=days.assignment[0],
         read_from_day=days.fact[0],
-        counted_until=[experiment.until or last_midnight, last_midnight] | min,
+        counted_until=bucketwise.counted_until(experiment),
     )) }}
+{% endmacro %}
+
+
+{% macro counted_until(experiment) %}
+    {% set last_midnight = bucketwise.midnight(experiment.last_day + 1) %}
+    {{ return([experiment.until or last_midnight, last_midnight] | min) }}
 {% endmacro %}

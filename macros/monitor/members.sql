@@ -8,11 +8,11 @@
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'cells', is_reused=true) %}
-        {{ bucketwise.cells(plan) }}
+        {{ bucketwise.cells(plan, bucketwise.assignment_rows(plan)) }}
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'units') %}
-        {{ bucketwise.units(plan, 'cells') }}
+        {{ bucketwise.units(plan, bucketwise.assignment_rows(plan), 'cells') }}
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'second_variants') %}

@@ -122,7 +122,7 @@
         {% endif %}
     {% endfor %}
     {% do reduced.update(metrics=uses) %}
-    {% set plan = bucketwise.plan_without_passes(bucketwise.logical_plan([reduced], inspected.tables), {}) %}
+    {% set plan = bucketwise.unpacked_plan(bucketwise.logical_plan([reduced], inspected.tables), {}) %}
 
     {% set hashed = dict(reduced, stopped=none, alpha=none, power=none) %}
     {% do bucketwise.add_definition_hashes([hashed], definitions) %}

@@ -20,14 +20,15 @@
         ~ ' order by happened_at rows between unbounded preceding and 1 preceding' %}
     {% call bucketwise.stage(stages, 'sighted') %}
         select
-            *
+            merged.*
             {%- for input, seen_at in pass.sightings.items() %},
             case
-                when {{ input }} > 0 then coalesce({{ bucketwise.latest(seen_at, earlier) }}, 0)
+                when {{ input }} > 0 then coalesce({{ bucketwise.latest(seen_at, earlier) }}, {{ input ~ '_seen, ' if pass.has_openings }}0)
                 else happened_at
             end as {{ input }}_before
             {%- endfor %}
         from merged
+        {{ 'left join openings using (unit_id)' if pass.has_openings }}
     {% endcall %}
 {% endmacro %}
 

@@ -24,8 +24,8 @@
             unit_id, cell, entered_at as begins_at,
             lead(entered_at, 1, {{ bucketwise.midnight(plan.last_day + 1) }})
                 over (partition by unit_id order by entered_at) as ends_at
-        from {{ plan.relations.units }}
-        where is_counted and computation_id in ({{ pass.readers | join(', ') }})
+        from {{ plan.relations.units }} as units
+        where {{ (['is_counted', 'computation_id in (' ~ pass.readers | join(', ') ~ ')'] + pass.member_filters) | join(' and ') }}
     {% endcall %}
     {% set join -%}
         inner join stretches

@@ -5,7 +5,8 @@
    strategies   ways to read rows, of which a term gets the first that suits it. NAME_lane(plan, term)
                 is none if it does not, and terms with different lanes get different passes.
                 NAME(plan, pass) then rewrites those passes
-   pass         NAME(plan, pass) rewrites any pass that it can help #}
+   pass         NAME(plan, pass) rewrites any pass that it can help
+   recent       the same, for a pass that has been narrowed to recent days #}
 {% macro optimisations() %}
     {{ return({
         'plan': ['integer_ids', 'ordered_units', 'paired_slicings', 'packing_by_readers'],
@@ -14,6 +15,7 @@
             'first_sightings', 'reachable_units', 'direct_sums', 'lone_days', 'closed_windows',
             'unfiltered_rows', 'sparse_joins', 'ordered_rows', 'single_roll_up', 'ordered_figures',
         ],
+        'recent': ['opening_sightings', 'new_rows_alone', 'active_keys', 'merged_history'],
     }) }}
 {% endmacro %}
 
@@ -52,7 +54,8 @@
 {# The pass notes in `optimised_by` which of them changed it: each returns true if it did. #}
 {% macro optimise_pass(plan, pass) %}
     {% do pass.update(optimised_by=[]) %}
-    {% for name in [pass.strategy] | select | list + plan.optimisations.pass if bucketwise[name](plan, pass) is true %}
+    {% for name in [pass.strategy] | select | list + plan.optimisations.pass
+        + (plan.optimisations.recent if pass.from_day else []) if bucketwise[name](plan, pass) is true %}
         {% do pass.optimised_by.append(name) %}
     {% endfor %}
 {% endmacro %}

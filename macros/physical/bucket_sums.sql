@@ -8,24 +8,22 @@
 {% endmacro %}
 
 
-{# The daily run's queries: one for each pass, giving rows of ab_bucket_sums. #}
-{% macro bucket_sum_queries(plan) %}
-    {% set queries = [] %}
-    {% for pass in plan.passes %}
-        {% set select %}
+{# A pass as a query that gives rows of ab_bucket_sums: those that meet a condition, each sum with a sign. #}
+{% macro bucket_sum_query(plan, block, pass, condition, sign='') %}
+    {% set stored = dict(zip(block.terms, pass.sums | map(attribute='stored'))) %}
+    {% for position in range(pass.sums | length, pass.width) %}
+        {% do stored.update({position: 'sum_' ~ position}) %}
+    {% endfor %}
+    {% set null = 'cast(null as ' ~ bucketwise.type_of('float') ~ ')' %}
+    {% set select %}
 select
-    computation_id, slice, arm, day, bucket, {{ pass.block }} as block
-    {%- for sum in pass.sums %},
-    {{ sum.stored }}
-    {%- endfor %}
-    {%- for position in range(pass.sums | length, pass.width) %}, sum_{{ position }}{% endfor %}
-    {{- (', cast(null as ' ~ bucketwise.type_of('float') ~ ')') * (bucketwise.block_width() - pass.width) }}
+    computation_id, slice, arm, day, bucket, {{ block.number }} as block
+    {%- for position in range(bucketwise.block_width()) %}, {{ sign ~ stored[position] if position in stored else null }}{% endfor %}
 from figures
 inner join (
     select distinct series, computation_id, slice, arm from {{ plan.relations.slices }}
 ) as names using (series)
-        {% endset %}
-        {% do queries.append({'stages': bucketwise.pass_stages(plan, pass), 'select': select}) %}
-    {% endfor %}
-    {{ return(queries) }}
+where {{ condition }}
+    {% endset %}
+    {{ return({'stages': bucketwise.pass_stages(plan, pass), 'select': select}) }}
 {% endmacro %}

@@ -1,36 +1,53 @@
-{# A row for each fact row of the plan's days, with what users wrote as typed columns. #}
-{% macro observations(plan) -%}
-    {%- set columns = bucketwise._observation_columns(plan) %}
+{# A row for each fact row of the plan's days, with what users wrote as typed columns.
+
+   `sources` says where each fact's rows are, if not in its own table: see `ledger_sources`. #}
+{% macro observations(plan, sources={}) -%}
     {%- for fact in plan.facts %}
+    {%- set source = sources.get(fact.name) or bucketwise._own_table(plan, fact) %}
         {{ 'union all' if not loop.first }}
         select
             {{ loop.index0 }} as fact,
-            {{ bucketwise.table_moment(plan, fact, late=true) }} as happened_at,
-            {{ bucketwise.table_day(plan, fact) }} as day
-            {%- for name, column in columns.items() %},
-            {{ column.sql.get(fact.name) or column.null }} as {{ name }}
+            {{ source.moment }} as happened_at,
+            {{ source.day }} as day
+            {%- for name, column in plan.observation_columns.items() %},
+            {{ bucketwise._column_sql(column, column.fields.get(fact.name), source) }} as {{ name }}
             {%- endfor %}
-        from {{ fact.relation }}
-        where {{ bucketwise.table_filter(fact, plan.fact_days[fact.name]) }}
+        from {{ source.relation }}
+        where {{ source.filter }}
     {%- else %}
         {{ bucketwise.literal_rows({'fact': 'integer', 'happened_at': 'integer', 'day': 'integer'}, []) }}
     {%- endfor %}
 {%- endmacro %}
 
 
-{# {name: {sql: {fact: SQL}, null}} for the ids, dimensions, keys and observations that terms read. #}
-{% macro _observation_columns(plan) %}
+{% macro _own_table(plan, fact) %}
+    {{ return({
+        'relation': fact.relation,
+        'filter': bucketwise.table_filter(fact, plan.fact_days[fact.name]),
+        'moment': bucketwise.table_moment(plan, fact, late=true),
+        'day': bucketwise.table_day(plan, fact),
+        'fields': {},
+    }) }}
+{% endmacro %}
+
+
+{% macro _column_sql(column, field, source) %}
+    {% set sql = source.fields.get(field.name, field.sql) if field else 'null' %}
+    {{ return(sql if field and field.kind == column.kind else 'cast(' ~ sql ~ ' as ' ~ column.type ~ ')') }}
+{% endmacro %}
+
+
+{# {name: {kind, type, fields: {fact: field}}} for the ids, dimensions, keys and observations that terms read. #}
+{% macro observation_columns(plan) %}
     {% set facts = dict(zip(plan.facts | map(attribute='name'), plan.facts)) %}
     {% set dimensions = plan.slicings | selectattr('facts') | sum('fact_dimensions', []) %}
     {% set columns = {} %}
     {% for fact in plan.facts %}
         {% for unit, id in fact.units.items() | selectattr(0, 'in', plan.units) %}
-            {% do bucketwise._add_column(columns, unit, 'id', plan.id_kind, fact,
-                bucketwise.read_as('id', fact, id, plan.id_kind)) %}
+            {% do bucketwise._add_column(columns, unit, 'id', plan.id_kind, fact, bucketwise.id_field(fact, id)) %}
         {% endfor %}
         {% for name, value in fact.dimensions.items() | selectattr(0, 'in', dimensions) %}
-            {% do bucketwise._add_column(columns, name, 'slice', 'text', fact,
-                bucketwise.read_as('slice_value', fact, value)) %}
+            {% do bucketwise._add_column(columns, name, 'slice', 'text', fact, bucketwise.slice_field(fact, value)) %}
         {% endfor %}
     {% endfor %}
 
@@ -45,28 +62,24 @@
     {% for key, kinds in key_kinds.items() %}
         {% set kind = bucketwise.shared_kind(plan, kinds.values()) %}
         {% for name in kinds %}
-            {% do bucketwise._add_column(columns, key, 'key', kind, facts[name],
-                bucketwise.read_as('id', facts[name], key, kind)) %}
+            {% do bucketwise._add_column(columns, key, 'key', kind, facts[name], bucketwise.id_field(facts[name], key)) %}
         {% endfor %}
     {% endfor %}
 
     {# NAME_rows is 1 on the rows that match, and NAME_value their value. Both are null on others. #}
     {% for name in bucketwise.observations_of(plan.terms.values() | list) %}
         {% set observation = bucketwise.definitions().observations[name] %}
-        {% set fact = facts[observation.fact] %}
-        {% do bucketwise._add_column(columns, name, 'rows', 'count', fact, bucketwise.only_where(fact, observation.where, '1')) %}
-        {% if observation.value is not none %}
-            {% set value = bucketwise.read_as('number', fact, observation.value) %}
-            {% do bucketwise._add_column(columns, name, 'value', 'float', fact, bucketwise.only_where(fact, observation.where, value)) %}
-        {% endif %}
+        {% for suffix, field in bucketwise.observation_fields(facts[observation.fact], observation).items() %}
+            {% do bucketwise._add_column(columns, name, suffix, field.kind, facts[observation.fact], field) %}
+        {% endfor %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
 
 
-{% macro _add_column(columns, name, suffix, kind, fact, sql) %}
-    {% set empty = {'sql': {}, 'null': 'cast(null as ' ~ bucketwise.type_of(kind) ~ ')'} %}
-    {% do columns.setdefault(bucketwise.column_name(name, suffix), empty).sql.update({fact.name: sql}) %}
+{% macro _add_column(columns, name, suffix, kind, fact, field) %}
+    {% set empty = {'kind': kind, 'type': bucketwise.type_of('count' if kind == 'flag' else kind), 'fields': {}} %}
+    {% do columns.setdefault(bucketwise.column_name(name, suffix), empty).fields.update({fact.name: field}) %}
 {% endmacro %}
 
 

@@ -12,12 +12,13 @@
    partials      {name, sql, combine, window, anchor, within}: made of those for each unit
    sums          {name, term, partials, inputs, finish, is_additive, total, stored}: one for each
                  term. `total` is its SQL for a bucket, and `stored` that for the stored row
-   row_filters, join_conditions, member_columns   more SQL for those places
+   from_day      the first day on which it must be right, or none for all; see `narrow_to_recent_days`
+   row_day, row_filters, member_filters, join_conditions, member_columns   more SQL for those places
    frames        SQL for a partial up to a day, and up to the day before
    scopes        a select that says which segments share a percentile cap
    roll_up_weight, row_order   SQL that changes no result
 
-   `physical_plan` adds its `block`, `strategy` and `lane`, and to a second pass the `whole` one. #}
+   `block_passes` adds its `block`, `strategy` and `lane`, and to a second pass the `whole` one. #}
 {% macro plain_pass(plan, terms, slicings) %}
     {% set first = terms[0] %}
     {% set pass = {
@@ -35,7 +36,10 @@
         'inputs': {},
         'partials': {},
         'sums': [],
+        'from_day': none,
+        'row_day': 'day',
         'row_filters': {},
+        'member_filters': [],
         'join_conditions': [],
         'member_columns': [],
         'frames': bucketwise.running_frames(),

@@ -1,34 +1,38 @@
 {# The physical plan: a logical plan, and how its terms are to be summed. It adds:
 
-   relations       the tables or stages that hold units, segments, slices and observations
-   optimisations   the names of those that are on
-   passes          one for each query; see `plain_pass`
-   columns         {term id: column}. Column c is sum_(c mod width) in the rows of block c div width
-   id_kind         'integer' or 'text': how unit ids are compared
+   relations             the tables or stages that hold units, segments, slices and observations
+   optimisations         the names of those that are on
+   id_kind               'integer' or 'text': how unit ids are compared
+   observation_columns   the typed columns that terms read; see `observation_columns`
+   blocks                the terms that share a query; see `packed_blocks`
+   columns               {term id: column}. Column c is sum_(c mod width) in the rows of block c div width
+   passes                one for each query; see `plain_pass`
    compares_integers, unit_order, term_order, slicings_per_facet   set by optimisations #}
 {% macro physical_plan(logical, relations) %}
-    {% set plan = bucketwise.plan_without_passes(logical, relations) %}
-    {% do plan.update(passes=[], columns={}) %}
-    {% for block in bucketwise.packed_blocks(plan) %}
-        {% set whole = bucketwise.plain_pass(plan, block.terms, []) %}
-        {% set sliced = bucketwise._slicings_of_rows(plan, whole) %}
-        {% do plan.passes.append(dict(whole, block=loop.index0, strategy=block.strategy, lane=block.lane)) %}
-        {% if sliced %}
-            {% do plan.passes.append(dict(bucketwise.plain_pass(plan, block.terms, sliced),
-                block=loop.index0, strategy=block.strategy, lane=block.lane, whole=plan.passes[-1])) %}
-        {% endif %}
-        {% set first_column = loop.index0 * bucketwise.block_width() %}
-        {% do plan.columns.update(zip(block.terms | map(attribute='id'), range(first_column, first_column + block.terms | length))) %}
+    {% set plan = bucketwise.packed_plan(logical, relations) %}
+    {% set passes = [] %}
+    {% for block in plan.blocks %}
+        {% do passes.extend(bucketwise.block_passes(plan, block)) %}
     {% endfor %}
-    {% for pass in plan.passes %}
-        {% do bucketwise.optimise_pass(plan, pass) %}
+    {{ return(dict(plan, passes=passes)) }}
+{% endmacro %}
+
+
+{# All but the passes. Terms keep their `earlier_columns` where they can. #}
+{% macro packed_plan(logical, relations, earlier_columns={}) %}
+    {% set plan = bucketwise.unpacked_plan(logical, relations) %}
+    {% do plan.update(blocks=bucketwise.packed_blocks(plan, earlier_columns), columns={}) %}
+    {% for block in plan.blocks %}
+        {% for position, term in block.terms.items() %}
+            {% do plan.columns.update({term.id: block.number * bucketwise.block_width() + position}) %}
+        {% endfor %}
     {% endfor %}
     {{ return(plan) }}
 {% endmacro %}
 
 
-{# All but the passes and their columns, for a caller that makes its own. #}
-{% macro plan_without_passes(logical, relations) %}
+{# All but the blocks and passes, for a caller that makes its own queries. #}
+{% macro unpacked_plan(logical, relations) %}
     {% set plan = dict(logical, relations=relations, optimisations=bucketwise.optimisations_in_use(),
         compares_integers=false, unit_order='', term_order=logical.terms | list, slicings_per_facet=1) %}
     {% do bucketwise.optimise_plan(plan) %}
@@ -42,7 +46,8 @@
             {% do ids.append(fact.kinds[id]) %}
         {% endfor %}
     {% endfor %}
-    {{ return(dict(plan, id_kind=bucketwise.shared_kind(plan, ids))) }}
+    {% do plan.update(id_kind=bucketwise.shared_kind(plan, ids)) %}
+    {{ return(dict(plan, observation_columns=bucketwise.observation_columns(plan))) }}
 {% endmacro %}
 
 
@@ -52,7 +57,23 @@
 {% endmacro %}
 
 
-{# The slicings that split the rows of all the facts of a pass. They take a second pass. #}
+{# A block's pass, and a second one if slicings split its rows. With `from_day` they need only be
+   right from that day on. #}
+{% macro block_passes(plan, block, from_day=none) %}
+    {% set terms = block.terms.values() | list %}
+    {% set passes = [bucketwise.plain_pass(plan, terms, [])] %}
+    {% set sliced = bucketwise._slicings_of_rows(plan, passes[0]) %}
+    {% do passes.append(dict(bucketwise.plain_pass(plan, terms, sliced), whole=passes[0])) if sliced %}
+    {% for pass in passes %}
+        {% do pass.update(block=block.number, strategy=block.strategy, lane=block.lane) %}
+        {% do bucketwise.narrow_to_recent_days(plan, pass, from_day) if from_day %}
+        {% do bucketwise.optimise_pass(plan, pass) %}
+    {% endfor %}
+    {{ return(passes) }}
+{% endmacro %}
+
+
+{# The slicings that split the rows of all the facts of a pass. #}
 {% macro _slicings_of_rows(plan, pass) %}
     {% set slicings = [] %}
     {% for slicing in plan.slicings | selectattr('facts') | selectattr('computation_id', 'in', pass.readers)
@@ -60,10 +81,4 @@
         {% do slicings.append(slicing) %}
     {% endfor %}
     {{ return(slicings) }}
-{% endmacro %}
-
-
-{# The daily run's way to both plans. #}
-{% macro compile_run(experiments, relations, tables) %}
-    {{ return(bucketwise.physical_plan(bucketwise.logical_plan(experiments, tables), relations)) }}
 {% endmacro %}

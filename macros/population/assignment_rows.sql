@@ -1,19 +1,28 @@
 {# The usable rows of the plan's assignment tables, with ids, keys, variants and dimensions in one form.
    `assigned_at` is null in a roster. #}
 {% macro assignment_rows(plan) -%}
-    {%- set dimensions = bucketwise.assignment_dimensions(plan) %}
     {%- for table in plan.assignments %}
-    {%- set key = bucketwise.read_as('label', table, table.experiment) %}
     {%- set experiments = plan.experiments | selectattr('unit', 'eq', table.unit) | list %}
     {%- set ranges = zip(experiments | map(attribute='enrol_day'), experiments | map(attribute='last_day')) | map('list') | list %}
+{{ bucketwise.own_assignment_rows(plan, table, ranges, id_kind=plan.id_kind) }}
+{{ '\nunion all' if not loop.last }}
+    {%- else %}
+{{ bucketwise.literal_rows({'unit': 'integer', 'unit_id': plan.id_kind,
+    'experiment_key': 'text', 'variant': 'text', 'assigned_at': 'integer'}, []) }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# Those of one table, on these ranges of days. Ids are of their own kind unless `id_kind` names one. #}
+{% macro own_assignment_rows(plan, table, ranges, loaded_until=none, id_kind=none) -%}
+    {%- set key = bucketwise.read_as('label', table, table.experiment) %}
 select * from (
     select
-        {{ loop.index0 }} as source,
         {{ plan.units.index(table.unit) }} as unit,
-        {{ bucketwise.read_as('id', table, table.unit_id, plan.id_kind) }} as unit_id,
+        {{ bucketwise.read_as('id', table, table.unit_id, id_kind or bucketwise.id_field(table, table.unit_id).kind) }} as unit_id,
         {{ key }} as experiment_key,
         {{ bucketwise.read_as('label', table, table.variant) }} as variant,
-        {%- for dimension in dimensions %}
+        {%- for dimension in plan.assignment_dimensions %}
         {%- set expression = table.dimensions.get(dimension.name) %}
         {%- set value = bucketwise.read_as('slice_value', table, expression) if expression else "'(none)'" %}
         {%- if dimension.keys_using %}
@@ -24,14 +33,9 @@ select * from (
         {%- endfor %}
         {{ bucketwise.table_moment(plan, table) }} as assigned_at
     from {{ table.relation }}
-    where {{ bucketwise.table_filter(table, ranges) }}
+    where {{ bucketwise.table_filter(table, ranges, loaded_until) }}
 ) as typed
 where unit_id is not null and variant is not null
-{{ '\nunion all' if not loop.last }}
-    {%- else %}
-{{ bucketwise.literal_rows({'source': 'integer', 'unit': 'integer', 'unit_id': plan.id_kind,
-    'experiment_key': 'text', 'variant': 'text', 'assigned_at': 'integer'}, []) }}
-    {%- endfor %}
 {%- endmacro %}
 
 

@@ -33,5 +33,6 @@
 
 
 {% macro has_joined(pass) %}
-    {{ return('units.entered_at + ' ~ pass.closes_after ~ ' <= segments.counted_until' if pass.closes_after else 'true') }}
+    {% set closed = ['units.entered_at + ' ~ pass.closes_after ~ ' <= segments.counted_until'] if pass.closes_after else [] %}
+    {{ return((closed + pass.member_filters) | join(' and ') or 'true') }}
 {% endmacro %}

@@ -48,5 +48,10 @@ from numbered
 {# A positive 60-bit hash of what a slice means, so that it is the same in every run. #}
 {% macro _slice_id() -%}
     {%- set label = "dimension || ' = ' || dimension_value" -%}
-    1 + {{ bucketwise.hash32("'high:' || " ~ label) }} * {{ 2 ** 28 }} + mod({{ bucketwise.hash32("'low:' || " ~ label) }}, {{ 2 ** 28 }})
+    1 + {{ bucketwise.hash60(label) }}
+{%- endmacro %}
+
+
+{% macro hash60(text) -%}
+    {{ bucketwise.hash32("'high:' || " ~ text) }} * {{ 2 ** 28 }} + mod({{ bucketwise.hash32("'low:' || " ~ text) }}, {{ 2 ** 28 }})
 {%- endmacro %}

@@ -1,9 +1,9 @@
 {# A cell is one combination of variant and dimensions in one experiment. Cells with the same dimensions have
-   neighbouring numbers, so rows in order of cell reach few segments at a time. #}
-{% macro cells(plan) -%}
-{%- set dimensions = bucketwise.assignment_dimensions(plan) | map(attribute='column') | list %}
+   neighbouring numbers, so rows in order of cell reach few segments at a time. `rows` is a select like `assignment_rows`. #}
+{% macro cells(plan, rows) -%}
+{%- set dimensions = plan.assignment_dimensions | map(attribute='column') | list %}
 with assignment_rows as (
-    {{ bucketwise.assignment_rows(plan) }}
+    {{ rows }}
 ),
 
 experiments as (
@@ -40,10 +40,10 @@ where is_in_roster or (first_at < counted_until and last_at >= enrol_from)
 
 
 {# Each unit of each experiment, with the cell of its first row. `cells` names the table or CTE that holds them. #}
-{% macro units(plan, cells) -%}
+{% macro units(plan, rows, cells) -%}
 {%- set moment = 'coalesce(assignment_rows.assigned_at, cells.starts_at)' %}
 with assignment_rows as (
-    {{ bucketwise.assignment_rows(plan) }}
+    {{ rows }}
 ),
 
 experiments as (
@@ -60,7 +60,7 @@ first_rows as (
         max(cells.arm) as highest_arm
     from assignment_rows
     inner join {{ cells }} as cells
-        using (unit, experiment_key, variant{% for dimension in bucketwise.assignment_dimensions(plan) %}, {{ dimension.column }}{% endfor %})
+        using (unit, experiment_key, variant{% for dimension in plan.assignment_dimensions %}, {{ dimension.column }}{% endfor %})
     where {{ moment }} >= cells.enrol_from and {{ moment }} < cells.counted_until
     group by cells.computation_id, assignment_rows.unit_id
 )

@@ -5,6 +5,7 @@
    blocked  Something that it uses has a mistake.
    waiting  It has no complete day yet, or is shown to employees only.
    skipped  The var ab_only leaves it out.
+   current  Nothing that it depends on has changed since it was published.
    kept     Its stored results stay, under --empty or because a table has lost rows. #}
 {% macro schedule_experiment(experiment) %}
     {% set definitions = bucketwise.definitions() %}
@@ -41,7 +42,7 @@
     {% else %}
         {% set action = 'kept' if flags.EMPTY else 'compute' %}
     {% endif %}
-    {{ return(dict(row, action=action, edit_waits=edit_waits is true)) }}
+    {{ return(dict(row, action=action, edit_waits=edit_waits is true, open_from=bucketwise.first_open_day(row))) }}
 {% endmacro %}
 
 

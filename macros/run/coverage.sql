@@ -8,12 +8,11 @@
     {% set timezone = bucketwise.definitions().timezone %}
     {% set uses, covered = [], [] %}
     {% for fact in run.facts | selectattr('name', 'in', experiment.facts) %}
-        {% do uses.append(('fact', fact, run.facts.index(fact), none, experiment.read_from_day)) %}
+        {% do uses.append(('fact', fact, bucketwise.source_id(fact), none, experiment.read_from_day)) %}
     {% endfor %}
     {% for table in run.assignments | selectattr('unit', 'eq', experiment.unit) %}
-        {% set source = run.assignments.index(table) %}
-        {% do uses.append(('assignment', table, source, none, experiment.enrol_day)) %}
-        {% do uses.append(('key', table, source, experiment.key, experiment.enrol_day)) %}
+        {% do uses.append(('assignment', table, bucketwise.source_id(table), none, experiment.enrol_day)) %}
+        {% do uses.append(('key', table, bucketwise.source_id(table, experiment), experiment.key, experiment.enrol_day)) %}
     {% endfor %}
 
     {% for role, table, source, key, first_day in uses %}
@@ -44,15 +43,26 @@
     {% for experiment in run.experiments %}
         {% for use in bucketwise.covered_tables(run, experiment) %}
             {% do rows.append([
-                experiment.computation_id, use.kind, use.role, use.in_utc,
-                use.table.name, use.origin, use.source, experiment.key,
+                experiment.computation_id, use.kind, use.in_utc, use.table.name, use.origin, use.source,
                 use.has_times and not use.in_utc, use.first_day, experiment.last_day,
             ]) %}
         {% endfor %}
     {% endfor %}
     {{ return(bucketwise.literal_rows({
-        'computation_id': 'integer', 'kind': 'text', 'role': 'text', 'in_utc': 'boolean',
-        'subject': 'text', 'origin': 'text', 'source': 'integer', 'experiment_key': 'text',
+        'computation_id': 'integer', 'kind': 'text', 'in_utc': 'boolean',
+        'subject': 'text', 'origin': 'text', 'source': 'integer',
         'has_times': 'boolean', 'first_day': 'integer', 'last_day': 'integer',
     }, rows)) }}
+{% endmacro %}
+
+
+{# A row for each metric that lacks expired days, with the last of them. #}
+{% macro lacking_rows(run) %}
+    {% set rows = [] %}
+    {% for experiment in run.experiments %}
+        {% for metric, day in bucketwise.lacking_days(run, experiment) %}
+            {% do rows.append([experiment.computation_id, metric, day]) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(bucketwise.literal_rows({'computation_id': 'integer', 'subject': 'text', 'day': 'integer'}, rows)) }}
 {% endmacro %}

@@ -2,6 +2,7 @@
 {% macro log_run() %}
     {% set rows, run = bucketwise.last_schedule(), bucketwise.current_run() %}
     {% set lines = [bucketwise._run_summary(rows, run) if rows else bucketwise._first_steps()] %}
+    {% do lines.extend(bucketwise.reading_notes() + bucketwise.computing_notes(run)) %}
     {% do lines.extend(bucketwise._notes_on_stored_results(rows)) %}
     {% for problem in bucketwise.unused_times(run.assignments + run.facts) %}
         {% do lines.append(problem.file ~ ', ' ~ problem.subject ~ ': ' ~ problem.message) %}
@@ -35,10 +36,9 @@
         {{ return('published nothing, because ' ~ bucketwise.steps()[bucketwise.finished_step() + 1]
             ~ ' has not run. Run `dbt build --select ab_plan+`.') }}
     {% endif %}
-    {% set dates = ' from the rows of ' ~ bucketwise.iso_date(run.first_day)
-        ~ ' to ' ~ bucketwise.iso_date(run.last_day) if run.experiments %}
-    {% set parts = ['computed {} of {} experiments'.format(actions.count('compute'), rows | length) ~ dates] %}
+    {% set parts = ['computed {} of {} experiments'.format(actions.count('compute'), rows | length)] %}
     {% set wording = {
+        'current': 'with nothing new',
         'frozen': 'frozen',
         'waiting': 'with nothing to analyse yet',
         'skipped': 'left out by ab_only',

@@ -5,7 +5,7 @@
         'last_day': 'integer', 'has_settled': 'boolean', 'revision': 'integer',
         'edit_waits': 'boolean', 'kept_because': 'text', 'blocked_by': 'text',
         'settings_hash': 'text', 'definition_hash': 'text',
-        'settings': 'text', 'uses': 'text', 'design': 'text', 'design_change': 'text',
+        'settings': 'text', 'uses': 'text', 'design': 'text', 'design_change': 'text', 'inputs': 'text',
         'experiment_key': 'text', 'unit': 'text', 'description': 'text', 'owner': 'text',
         'owner_email': 'text', 'url': 'text', 'file': 'text', 'metric_sets': 'text',
         'variants': 'text', 'status': 'text', 'is_employees_only': 'boolean', 'alpha': 'float',
@@ -36,7 +36,7 @@
         {% do row.update(shared) %}
         {% do row.update(bucketwise._action_columns(experiment)) %}
         {% do row.update(bucketwise._description_columns(experiment)) %}
-        {% do row.update(bucketwise._record_columns(experiment, row.has_settled)) %}
+        {% do row.update(bucketwise._kept_columns(experiment, row.has_settled, schedule.tables)) %}
         {% do rows.append(row.values() | list) %}
     {% endfor %}
     {{ return(bucketwise.literal_rows(columns, rows)) }}
@@ -93,7 +93,7 @@
 
 {# What is stored with a computation. The migration also stores it with one of format 1, which kept
    none of this, as long as the definitions are still those that it was computed under. #}
-{% macro _record_columns(experiment, has_settled) %}
+{% macro _kept_columns(experiment, has_settled, tables) %}
     {% set previous = experiment.previous %}
     {% set is_recoverable = previous.format_version == 1 and not experiment.blocked_by
         and previous.definition_hash == experiment.definition_hash %}
@@ -106,5 +106,6 @@
         'uses': tojson(bucketwise.uses_of(experiment)) if has_settled else none,
         'design': tojson(design),
         'design_change': bucketwise.design_change(design, previous),
+        'inputs': tojson(bucketwise.inputs_of(experiment, tables)) if experiment.computation_id else none,
     }) }}
 {% endmacro %}

@@ -3,10 +3,11 @@
    never publish a mix of two. #}
 {% macro steps() %}
     {{ return([
-        'ab_plan', 'ab_metrics', 'ab_observations', 'ab_coverage',
-        'ab_cells', 'ab_units', 'ab_segments', 'ab_slices',
-        'ab_bucket_sums', 'ab_layout', 'ab_manifests',
-        'ab_statistics', 'ab_stored_statistics', 'ab_stored_health', 'ab_stored_insights',
+        'ab_plan', 'ab_metrics',
+        'ab_columns', 'ab_table_days', 'ab_ledger', 'ab_ledger_days', 'ab_coverage',
+        'ab_fact_rows', 'ab_cells', 'ab_units', 'ab_segments', 'ab_slices',
+        'ab_fingerprints', 'ab_bucket_sums', 'ab_pieces', 'ab_layout', 'ab_manifests',
+        'ab_sums_to_test', 'ab_statistics', 'ab_stored_statistics', 'ab_stored_health', 'ab_stored_insights',
         'ab_stored_experiments',
     ]) }}
 {% endmacro %}
@@ -36,15 +37,25 @@
 {% macro current_run() %}
     {% set experiments, cache = bucketwise.work(), bucketwise.cache() %}
     {% set key = 'run of ' ~ experiments | length %}
-    {% if key not in cache %}
-        {% set relations = {} %}
-        {% for name in ['units', 'segments', 'slices', 'observations'] %}
-            {% do relations.update({name: bucketwise.own_relation('ab_' ~ name).render()}) %}
-        {% endfor %}
-        {% set run = bucketwise.compile_run(experiments, relations, bucketwise.schedule().tables) %}
-        {% do cache.update({key: run}) %}
-    {% endif %}
+    {% do cache.update({key: bucketwise._compile_run(experiments)}) if key not in cache %}
     {{ return(cache[key]) }}
+{% endmacro %}
+
+
+{# A plan without passes, since which days they compute is known only once the rows have been compared. #}
+{% macro _compile_run(experiments) %}
+    {% set relations, columns = {}, {} %}
+    {% for name, table in {'units': 'ab_units', 'segments': 'ab_segments', 'slices': 'ab_slices', 'observations': 'ab_fact_rows'}.items() %}
+        {% do relations.update({name: bucketwise.own_relation(table).render()}) %}
+    {% endfor %}
+    {% for id, registration in bucketwise.registered('sums').items() %}
+        {% do columns.update({id: registration.place}) %}
+    {% endfor %}
+    {% set plan = bucketwise.packed_plan(bucketwise.logical_plan(experiments, bucketwise.schedule().tables), relations, columns) %}
+    {% for id, column in plan.columns.items() if column != columns.get(id) %}
+        {% do bucketwise.register('sums', id, 'float', column) %}
+    {% endfor %}
+    {{ return(dict(plan, ledger=bucketwise.ledger_plan(plan))) }}
 {% endmacro %}
 
 

@@ -22,7 +22,7 @@
     {% set is_cloned = (load_relation(bucketwise.own_relation('ab_plan')) or {}).is_view %}
     {% set rows = ([] if is_cloned else bucketwise.last_schedule())
         | selectattr('format_version', 'eq', bucketwise.format_version())
-        | selectattr('computation_id')
+        | selectattr('action', 'eq', 'compute')
         | selectattr('computation_id', 'ge', bucketwise.next_computation_id())
         | sort(attribute='computation_id') %}
 

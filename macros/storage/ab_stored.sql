@@ -36,7 +36,8 @@
     {% set meta = config.get('meta') %}
     {% set columns = bucketwise.columns_of(selects[0]) %}
     {% set migration = bucketwise[meta.migration]() if meta.migration else [] %}
-    {% set superseded = bucketwise[meta.get('superseded', 'superseded_computations')]() %}
+    {% set tidy = meta.get('superseded', 'superseded_computations') %}
+    {% set superseded = tidy and bucketwise[tidy]() %}
     {% set tidying = ['delete from ' ~ relation ~ '\nwhere ' ~ superseded] if superseded else [] %}
     {{ return(bucketwise.add_missing_columns(relation, columns) + migration + tidying
         + bucketwise.inserts(relation, selects, columns | map(attribute='name') | list)) }}

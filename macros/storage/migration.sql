@@ -12,6 +12,7 @@
         bucketwise._copy_format_1_rows('health', 'ab_stored_health'),
         bucketwise._copy_format_1_rows('insight', 'ab_stored_insights'),
         bucketwise._recover_format_1_manifests(),
+        bucketwise._add_format_1_pieces(),
         bucketwise._mark_format_1_migrated(),
     ]) }}
 {% endmacro %}
@@ -55,6 +56,18 @@
     {% set no_variants = bucketwise.literal_rows({'computation_id': 'integer', 'variant': 'text'}, []) %}
     insert into {{ manifests }} (computation_id, manifest)
     {{ bucketwise.manifest_rows(settings, slices, no_variants) }}
+{% endmacro %}
+
+
+{# Each computation of format 1 stored all its own sums. #}
+{% macro _add_format_1_pieces() %}
+    {% set pieces = bucketwise.own_relation('ab_pieces') %}
+    insert into {{ pieces }} (computation_id, block, written_by, first_day, last_day, tested_from)
+    select computation_id, block, computation_id, min(day), max(day), min(day)
+    from {{ bucketwise.own_relation('ab_bucket_sums') }}
+    where computation_id in (select computation_id from {{ this }} where format_version = 1)
+        and computation_id not in (select computation_id from {{ pieces }})
+    group by computation_id, block
 {% endmacro %}
 
 

@@ -1,6 +1,7 @@
 {# A `+materialized` at the top of the user's `models:` outranks this package's, and would overwrite stored results. #}
 {% macro require_materializations() %}
     {% set needed = dict.fromkeys([
+        'ab_columns', 'ab_ledger', 'ab_ledger_days', 'ab_fingerprints', 'ab_pieces',
         'ab_coverage', 'ab_bucket_sums', 'ab_layout', 'ab_manifests', 'ab_stored_statistics',
         'ab_stored_health', 'ab_stored_insights', 'ab_stored_experiments', 'ab_stored_ticks',
     ], 'ab_stored') %}

@@ -3,6 +3,10 @@
 {% macro format_version() %}{{ return(2) }}{% endmacro %}
 
 
+{# No sums or results are carried from one release to the next, which may have corrected them. #}
+{% macro release() %}{{ return('0.2.0') }}{% endmacro %}
+
+
 {% macro refuse_later_format(relation, version) %}
     {% if version > bucketwise.format_version() %}
         {% do exceptions.raise_compiler_error('bucketwise: ' ~ relation ~ ' was written by a later '
@@ -20,6 +24,7 @@
         'is_frozen': 'boolean', 'computed_at': 'timestamp',
         'units': 'integer', 'health': 'text', 'decision': 'text', 'variant_to_ship': 'text',
         'reason': 'text', 'uses': 'text', 'design': 'text', 'revision': 'integer', 'change': 'text',
+        'inputs': 'text',
     }) }}
 {% endmacro %}
 

@@ -1,7 +1,7 @@
 {# Has the warehouse bind every expression of these tables, reading no data. Returns {tables, problems}.
 
    Each table that can be read comes back with `kinds`, the kind of type of each sound expression, and `guarded`, the
-   expressions that will be null on a row where they fail. A problem has the `part` of the definitions that it spoils.
+   expressions that will be null on a row where they fail. `columns` has the kind of each of its own. A problem has the `part` of the definitions that it spoils.
    With `may_be_unbuilt`, a table that does not exist yet is no problem, and is taken to have the usual types. #}
 {% macro bind_tables(tables, may_be_unbuilt=false) %}
     {% set bound, problems = [], [] %}
@@ -11,7 +11,7 @@
         {% set table_error = error and bucketwise._batch_errors(table, [[{'expression': '1'}]])[0] %}
         {% if table_error and may_be_unbuilt %}
             {% set kinds = dict(zip(uses | map(attribute='expression'), uses | map(attribute='accepts.0', default='text'))) %}
-            {% do bound.append(dict(table, kinds=kinds, guarded=[], midnights=none)) %}
+            {% do bound.append(dict(table, kinds=kinds, guarded=[], columns={}, numeric=[], midnights=none)) %}
         {% elif table_error %}
             {% do problems.append({'file': 'dbt_project.yml', 'subject': "table '" ~ table.name ~ "'", 'part': (table.kind, table.name), 'message':
                 'it cannot be read: ' ~ table_error.split() | join(' ') ~ ' Build or load it first, or correct its name.'}) %}
@@ -21,12 +21,21 @@
             {% set uses = uses | rejectattr('expression', 'in', broken) | list %}
             {% set kinds = bucketwise._expression_kinds(table, uses) %}
             {% do problems.extend(unbound + bucketwise._type_problems(uses, kinds)) %}
-            {% do bound.append(dict(table, kinds=kinds, guarded=bucketwise._guardable(table, kinds), midnights=none,
+            {% set described = dict(table, **bucketwise._described_columns(table)) %}
+            {% do bound.append(dict(described, kinds=kinds, guarded=bucketwise._guardable(described, kinds), midnights=none,
                 dimensions=dict(table.dimensions.items() | selectattr(1, 'in', kinds)),
                 units=dict(table.get('units', {}).items() | selectattr(1, 'in', kinds)))) %}
         {% endif %}
     {% endfor %}
     {{ return({'tables': bound, 'problems': problems}) }}
+{% endmacro %}
+
+
+{# Decimals are not among the `numeric`, since comparing two of different scales can overflow. #}
+{% macro _described_columns(table) %}
+    {% set columns = bucketwise.table_columns(table) %}
+    {% set numeric = columns.items() | selectattr(1, 'in', ['integer', 'float', 'short_float']) | map('first') %}
+    {{ return({'columns': columns, 'numeric': modules.re.findall('(?m)^\\w+$', numeric | join('\n'))}) }}
 {% endmacro %}
 
 
@@ -53,7 +62,7 @@
 {# The expressions that could fail on a row, and that the warehouse can make null there. It cannot for a subquery. #}
 {% macro _guardable(table, expressions) %}
     {% set candidates, queries = [], [] %}
-    {% for expression in expressions if bucketwise.may_fail(expression) and bucketwise.null_on_error('1') %}
+    {% for expression in expressions if bucketwise.may_fail(expression, table.numeric) and bucketwise.null_on_error('1') %}
         {% do candidates.append(expression) %}
         {% do queries.append('select ' ~ bucketwise.null_on_error(bucketwise.column(expression)) ~ ' from ' ~ table.relation) %}
     {% endfor %}

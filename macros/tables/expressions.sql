@@ -10,11 +10,13 @@
 {% endmacro %}
 
 
-{# Whether an expression could fail on a row. Columns cannot, nor can tests of them against text or null. #}
-{% macro may_fail(expression) %}
+{# Whether an expression could fail on a row. Columns cannot, nor can tests of them against text or null, nor
+   tests of `numeric` ones against a number. #}
+{% macro may_fail(expression, numeric) %}
     {% set text = "'[^'\\\\]*'" %}
     {% set test = '(?:\\s*(?:=|<>|!=)\\s*{0}|\\s+(?:not\\s+)?in\\s*\\({0}(?:,\\s*{0})*\\)|\\s+is\\s+(?:not\\s+)?null)?'.format(text) %}
-    {% set operand = '(?:not\\s+)?[\\w.]+' ~ test %}
+    {% set compared = '(?:{})(?:\\s*%\\s*[1-9]\\d{{0,8}})?\\s*(?:[<>]=?|=|<>|!=)\\s*-?\\d{{1,9}}(?:[.]\\d{{1,6}})?'.format(numeric | join('|') or '(?!)') %}
+    {% set operand = '(?:not\\s+)?(?:' ~ compared ~ '|[\\w.]+' ~ test ~ ')' %}
     {{ return(not modules.re.fullmatch('(?i){0}|{1}(?:\\s+(?:and|or)\\s+{1})*'.format(text, operand), expression)) }}
 {% endmacro %}
 

@@ -1,6 +1,7 @@
 {# All that only the warehouse can say of what these experiments read: {tables, problems, blocked}.
 
-   Each experiment has the `last_day` to read, and may read `facts_from` a later moment than usual. `blocked` maps the name of each one that a
+   Each experiment has the `last_day` to read, and may read `facts_from` a later moment than usual. An
+   `append_only` table is tried only from the day `open_from`. `blocked` maps the name of each one that a
    problem concerns to those problems' subjects. Without `reads_rows` no data is read, and tables need not exist. #}
 {% macro inspect(experiments, reads_rows) %}
     {% set bound = bucketwise.bind_tables(bucketwise.tables_used(experiments), may_be_unbuilt=not reads_rows) %}
@@ -31,6 +32,7 @@
         'key': experiment.key or none,
         'parts': bucketwise.parts_used(experiment),
         'days': bucketwise.days_read(experiment),
+        'open_from': experiment.open_from or 0,
     }) }}
 {% endmacro %}
 
@@ -42,10 +44,15 @@
     {% set parts = set([]).union(*readers | map(attribute='parts')) %}
     {% set uses = bucketwise.table_expressions(table) | selectattr('part', 'in', parts) | list %}
     {% set problems = [] %}
-    {% for problem in bucketwise.row_problems(plan, table, uses, ranges) %}
+    {% set open_from, open = readers | map(attribute='open_from') | min if table.append_only else 0, [] %}
+    {% for first_day, last_day in ranges %}
+        {% do open.append([[first_day, [open_from, last_day] | min] | max, last_day]) %}
+    {% endfor %}
+    {% for problem in bucketwise.row_problems(plan, table, uses, open) %}
         {% do problems.append(dict(problem, table_kind=table.kind)) %}
     {% endfor %}
     {% set blocking = bucketwise.block_readers(readers, problems, blocked) %}
+    {% do table.update(has_faults=problems != []) %}
     {% if readers | rejectattr('name', 'in', blocked) | list %}
         {% do table.update(midnights=bucketwise.find_midnights(plan, table, ranges)) %}
     {% endif %}

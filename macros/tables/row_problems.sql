@@ -17,7 +17,7 @@
     {% set node = graph.nodes.get(table.node_id) or graph.sources[table.node_id] %}
     {% set relation = adapter.get_relation(node.database, node.schema, node.alias or node.identifier) %}
     {% set suspects, counts, problems = [], [], [] %}
-    {% for use in uses if relation.is_view or (bucketwise.may_fail(use.expression) and use.expression not in table.guarded) %}
+    {% for use in uses if relation.is_view or (bucketwise.may_fail(use.expression, table.numeric) and use.expression not in table.guarded) %}
         {% do suspects.append(use) %}
         {% do counts.append('count(' ~ bucketwise.only_where(
             table, use.only_where, bucketwise.column(bucketwise.guarded(table, use.expression))) ~ ')') %}

@@ -33,11 +33,12 @@
 {% endmacro %}
 
 
-{# The rows of a table that fall in these ranges of days and pass its `where`. #}
-{% macro table_filter(table, ranges) %}
+{# The rows of a table that fall in these ranges of days and pass its `where`. Its partitions are read
+   to the end of each range, or to the day `loaded_until`. #}
+{% macro table_filter(table, ranges, loaded_until=none) %}
     {% set conditions = [] %}
     {% do conditions.append(bucketwise._time_filter(table, ranges)) if table.timestamp %}
-    {% do conditions.append(bucketwise._partition_filter(table, ranges)) if table.partition_date %}
+    {% do conditions.append(bucketwise._partition_filter(table, ranges, loaded_until)) if table.partition_date %}
     {% do conditions.append(bucketwise.read_as('condition', table, table.where)) if table.where %}
     {{ return(conditions | join(' and ') or 'true') }}
 {% endmacro %}
@@ -67,12 +68,12 @@
 
 {# A partition's date may be in another zone, or the day on which a late row was loaded. A row that has just been
    streamed has none yet. #}
-{% macro _partition_filter(table, ranges) %}
+{% macro _partition_filter(table, ranges, loaded_until) %}
     {% set date = bucketwise.column(bucketwise.guarded(table, table.partition_date)) %}
     {% set partitions = [] %}
     {% for first, last in bucketwise.merged_ranges(ranges) %}
         {% do partitions.append("{} between '{}' and '{}'".format(
-            date, bucketwise.iso_date(first - 1), bucketwise.iso_date(last + 1 + bucketwise.definitions().late_days))) %}
+            date, bucketwise.iso_date(first - 1), bucketwise.iso_date((loaded_until or last) + 1 + bucketwise.definitions().late_days))) %}
     {% endfor %}
     {{ return('(' ~ partitions | join(' or ') ~ ' or ' ~ date ~ ' is null)') }}
 {% endmacro %}

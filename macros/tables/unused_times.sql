@@ -2,7 +2,7 @@
 {% macro unused_times(tables) %}
     {% set warnings = [] %}
     {% for table in tables if not table.timestamp %}
-        {% set kinds = bucketwise.table_kinds(table) %}
+        {% set kinds = table.columns.values() | list %}
         {% do warnings.append({'file': 'dbt_project.yml', 'subject': "table '" ~ table.name ~ "'", 'message':
             'it has a column of times but no `timestamp`, so '
             ~ ('all its rows count, even those from before or after an experiment' if table.kind == 'fact' else 'all its units enter at the start')

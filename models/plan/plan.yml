@@ -16,11 +16,3 @@ models:
     description: >
       Internal. A row for each experiment in the YAML, with what this run does about it (`action`) and how far the run
       has got (`step`). Building it validates all definitions, so a bad one stops the run before any table changes.
-
-  - name: ab_observations
-    description: Internal. The fact rows of the run's dates, with each observation, id, key and dimension as a typed column.
-
-  - name: ab_coverage
-    description: Internal, stored. The rows that each table had on each day of a computation, to find gaps and lost days.
-    config:
-      materialized: ab_stored

@@ -1,6 +1,7 @@
-{#- No window function here, so that a filter on the date or on is_latest applies before anything is summed. -#}
 {%- set width = bucketwise.block_width() %}
-{%- set measures = ['units', 'numerator', 'denominator', 'pre_numerator', 'pre_denominator'] -%}
+{%- set measures = ['units', 'numerator', 'denominator', 'pre_numerator', 'pre_denominator'] %}
+{%- set so_far = 'partition by grid.experiment, grid.variant, grid.dimension, grid.dimension_value, grid.bucket, grid.block '
+    ~ 'order by grid.day rows between unbounded preceding and current row' -%}
 
 with published as (
     {{ bucketwise.published() }}
@@ -28,30 +29,54 @@ arms as (
     where results.kind = 'result'
 ),
 
-totals as (
+increments as (
     select
-        arms.*,
-        buckets.n as bucket,
-        sums.block,
-        {%- for n in range(width) %}
-        sum(sums.sum_{{ n }}) as sum_{{ n }}{{ ',' if not loop.last }}
+        pieces.computation_id, sums.slice, sums.arm, sums.bucket, sums.block, sums.day
+        {%- for n in range(width) %},
+        sums.sum_{{ n }}
         {%- endfor %}
+    from {{ bucketwise.pieced_sums(bucketwise.public_ref('ab_pieces'), bucketwise.public_ref('ab_bucket_sums')) }}
+),
+
+-- Every block, on every day, so that a running sum has a row to stand on.
+grid as (
+    select arms.*, buckets.n as bucket, blocks.block
     from arms
     cross join buckets
-    left join {{ bucketwise.public_ref('ab_bucket_sums') }} as sums
+    inner join (select distinct computation_id, block from {{ bucketwise.public_ref('ab_pieces') }}) as blocks
+        on arms.computation_id = blocks.computation_id
+),
+
+-- The latest day is read most, and needs no running sum. A filter on is_latest leaves only one half.
+totals as (
+    {%- for is_latest in ['true', 'false'] %}
+    select
+        grid.experiment, grid.variant, grid.dimension, grid.dimension_value, grid.day, {{ is_latest }} as is_latest,
+        grid.computation_id, grid.slice, grid.bucket, grid.block
+        {%- for n in range(width) %},
+        {{ 'sum(increments.sum_{})'.format(n) if is_latest == 'true' else 'sum(sum(increments.sum_{})) over ({})'.format(n, so_far) }} as sum_{{ n }}
+        {%- endfor %}
+    from grid
+    left join increments
         on
-            arms.computation_id = sums.computation_id
-            and arms.slice = sums.slice
-            and arms.arm = sums.arm
-            and buckets.n = sums.bucket
-            and arms.day >= sums.day
+            grid.computation_id = increments.computation_id
+            and grid.slice = increments.slice
+            and grid.arm = increments.arm
+            and grid.bucket = increments.bucket
+            and grid.block = increments.block
+            and grid.day {{ '>=' if is_latest == 'true' else '=' }} increments.day
+    where grid.is_latest = {{ is_latest }}
     group by
-        arms.experiment, arms.variant, arms.dimension, arms.dimension_value, arms.day, arms.is_latest,
-        arms.computation_id, arms.slice, arms.arm, buckets.n, sums.block
+        grid.experiment, grid.variant, grid.dimension, grid.dimension_value, grid.day,
+        grid.computation_id, grid.slice, grid.bucket, grid.block
+    {%- if loop.first %}
+    union all
+    {%- endif %}
+    {%- endfor %}
 ),
 
 -- Column c of the layout is sum_(c mod width) in the rows of block c div width.
--- Every metric gets block 0, which any bucket with a unit has, and which stands in for an empty bucket's.
+-- Every metric gets block 0, which every computation has.
 layouts as (
     {%- for column in ['0'] + measures %}
     select *, {{ bucketwise.quotient('coalesce(' ~ column ~ '_column, 0)', width) if not loop.first else 0 }} as block
@@ -95,7 +120,7 @@ select
     {%- endfor %}
 from totals
 inner join sliced_layouts as layout
-    on totals.computation_id = layout.computation_id and totals.slice = layout.slice and coalesce(totals.block, 0) = layout.block
+    on totals.computation_id = layout.computation_id and totals.slice = layout.slice and totals.block = layout.block
 group by
     totals.experiment, totals.variant, layout.metric, totals.dimension, totals.dimension_value,
     totals.day, totals.is_latest, totals.bucket

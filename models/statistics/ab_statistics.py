@@ -1,4 +1,4 @@
-VERSION = "0.1.1"
+VERSION = "0.2.0"
 
 INSTALL = (
     "Install it from the same URL and revision as in packages.yml: pip install 'bucketwise @ git+URL@REVISION'. "
@@ -14,7 +14,8 @@ def model(dbt, session):
     manifests = dbt.ref("bucketwise", "ab_manifests")
     layout = dbt.ref("bucketwise", "ab_layout")
     coverage = dbt.ref("bucketwise", "ab_coverage")
-    bucket_sums = dbt.ref("bucketwise", "ab_bucket_sums")
+    pieces = dbt.ref("bucketwise", "ab_pieces")
+    sums = dbt.ref("bucketwise", "ab_sums_to_test")
 
     try:
         from bucketwise import __version__ as installed
@@ -23,6 +24,7 @@ def model(dbt, session):
     if installed != VERSION:
         raise RuntimeError(f"The bucketwise dbt package is {VERSION} but its Python library is {installed}. {INSTALL}")
 
-    from bucketwise.analysis import Tables, analyse, pending_ids
+    from bucketwise.analysis import Tables, analyse, first_days_to_test, pending_ids
 
-    return analyse(session, Tables(manifests, layout, coverage, bucket_sums), pending_ids(schedule))
+    ids = pending_ids(schedule)
+    return analyse(session, Tables(manifests, layout, coverage, sums), ids, first_days_to_test(pieces, ids))

@@ -6,6 +6,9 @@ models:
     config: &stored
       materialized: ab_stored
 
+  - name: ab_sums_to_test
+    description: Internal. The sums of this run's computations. In slices, the days whose results are carried are added up as one.
+
   - name: ab_statistics
     description: >-
       Internal. This run's results, health checks, insights and decisions, computed in Python from the stored sums. A

@@ -1,4 +1,4 @@
--- depends_on: {{ bucketwise.own_ref('ab_bucket_sums') }}
+-- depends_on: {{ bucketwise.own_ref('ab_pieces') }}
 {% set metrics = bucketwise.own_ref('ab_metrics') %}
 {% if execute %}
 {%- set run = bucketwise.current_run() %}

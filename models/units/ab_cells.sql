@@ -1,13 +1,6 @@
--- depends_on: {{ bucketwise.own_ref('ab_coverage') }}
+-- depends_on: {{ bucketwise.own_ref('ab_fact_rows') }}
+{% set ledger = bucketwise.own_ref('ab_ledger') %}
 {% if execute %}
-with cells as (
-    {{ bucketwise.cells(bucketwise.current_run()) | indent(4) }}
-)
-
-select * from cells
-where
-    computation_id in (
-        select computation_id from {{ bucketwise.own_relation('ab_plan') }}
-        where action = 'compute'
-    )
+{%- set run = bucketwise.current_run() %}
+{{ bucketwise.cells(run, bucketwise.ledger_assignment_rows(run, ledger)) }}
 {% endif %}

@@ -1,5 +1,6 @@
-{% set cells = bucketwise.own_ref('ab_cells') %}
+{% set cells, ledger = bucketwise.own_ref('ab_cells'), bucketwise.own_ref('ab_ledger') %}
 {% if execute %}
-{{ bucketwise.units(bucketwise.current_run(), cells) }}
-{{- bucketwise.current_run().unit_order }}
+{%- set run = bucketwise.current_run() %}
+{{ bucketwise.units(run, bucketwise.ledger_assignment_rows(run, ledger), cells) }}
+{{- run.unit_order }}
 {% endif %}

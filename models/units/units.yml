@@ -1,4 +1,7 @@
 models:
+  - name: ab_fact_rows
+    description: Internal. A view of the ledger's fact rows, with each observation, id, key and dimension as a named column.
+
   - name: ab_cells
     description: >
       Internal. An integer for each combination of experiment, variant and assignment dimensions, so that later steps

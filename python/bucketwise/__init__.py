@@ -3,4 +3,4 @@
 from bucketwise.assignment import Assigner, Assignment
 
 __all__ = ["Assigner", "Assignment"]
-__version__ = "0.1.1"
+__version__ = "0.2.0"

@@ -2,10 +2,10 @@
 {%- set decisions = bucketwise.glossary().decision | join("', '") %}
 with bucketed as (
     select stored.experiment, sum(sums.sum_0) as units
-    from {{ bucketwise.upstream('ab_bucket_sums') }} as sums
-    inner join {{ bucketwise.upstream('ab_stored_experiments') }} as stored on sums.computation_id = stored.computation_id
+    from {{ bucketwise.pieced_sums(bucketwise.upstream('ab_pieces'), bucketwise.upstream('ab_bucket_sums')) }}
+    inner join {{ bucketwise.upstream('ab_stored_experiments') }} as stored on pieces.computation_id = stored.computation_id
     where
-        sums.computation_id in (select computation_id from {{ bucketwise.upstream('ab_statistics') }})
+        pieces.computation_id in (select computation_id from {{ bucketwise.upstream('ab_statistics') }})
         and sums.block = 0 and sums.slice = 0 and sums.arm >= 0
     group by stored.experiment
 )

@@ -19,6 +19,10 @@ PUBLIC_TABLES = {
     "ab_experiments": "select * exclude (computed_at) from ab_experiments",
 }
 RESULT_ROWS = "where computation_id = ? and kind = 'result' order by metric, dimension_value, day"
+PIECED_SUMS = """
+    select sums.* replace (pieces.computation_id as computation_id)
+    from ab_pieces as pieces
+    join ab_bucket_sums as sums on written_by = sums.computation_id and pieces.block = sums.block and day <= last_day"""
 ARMS = ["control", "variant"]
 DEFINITIONS = {
     "observations": [
@@ -129,7 +133,7 @@ def analysed_again(shop, experiment):
     """The same rows, from its stored sums."""
     computation_id = _latest_id(shop, experiment)
     with duckdb.connect(shop.database) as connection:
-        tables = Tables(*(connection.table(f"ab_{name}") for name in Tables._fields))
+        tables = Tables(*(connection.table(f"ab_{name}") for name in Tables._fields[:-1]), connection.sql(PIECED_SUMS))
         connection.register("analysed", analyse(connection, tables, [computation_id]).read_all())
         return connection.execute(f"from analysed {RESULT_ROWS}", [computation_id]).df()
 

@@ -1,31 +1,9 @@
 """Readers see whole results whatever part of a run happens, and the next run repairs the rest."""
 
-import multiprocessing
-import os
-import signal
-
 import pytest
 
-from harness import PACKAGE
+from runs.killing import STEPS, kill_in
 from runs.shop import assert_same, march
-
-# The models that compute and store results, as opposed to the views that show them.
-STEPS = sorted(
-    file.stem
-    for folder in ["plan", "units", "sums", "statistics", "publish"]
-    for file in (PACKAGE / "models" / folder).glob("ab_*")
-)
-
-
-def run_until_killed(shop, model, day):
-    """Kills the run when the model has done its work and is about to commit."""
-
-    def kill(event):
-        if event.info.name == "SQLCommit" and event.data.node_info.node_name == model:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    shop.listeners.append(kill)
-    shop.run_on(day)
 
 
 @pytest.mark.parametrize("model", [*STEPS, "ab_results"])
@@ -33,10 +11,7 @@ def test_a_kill_in_each_model(shop, history, model):
     """The killed run would have frozen one experiment and advanced the other."""
     shop.database.write_bytes(history.days[10].warehouse)
     before = [shop.numbers(name) for name in ("finished", "live")]
-    process = multiprocessing.get_context("fork").Process(target=run_until_killed, args=(shop, model, 15))
-    process.start()
-    process.join()
-    assert process.exitcode == -signal.SIGKILL
+    kill_in(shop, model, ab_now=march(15))
     if model in STEPS:
         for name, numbers in zip(("finished", "live"), before, strict=True):
             assert_same(shop.numbers(name), numbers)
@@ -53,7 +28,7 @@ def test_subsets_publish_nothing_partial(shop, history):
         ["--empty", "--full-refresh"],
         ["--select", "+ab_units"],
         ["--select", "ab_bucket_sums+"],
-        ["--exclude", "ab_observations"],
+        ["--exclude", "ab_ledger"],
         ["--exclude", "ab_statistics"],
     ]:
         shop.dbt("run", *arguments, ab_now=march(16), ab_rebuild="all")

@@ -81,7 +81,7 @@ def test_ab_only_in_a_used_schema_and_in_a_fresh_one(shop, history):
 def test_frozen_sums_are_analysed_again_from_stored_tables_alone(shop):
     for table in "ab_plan", "ab_metrics", "ab_cells", "ab_units", "ab_segments", "ab_slices", "ab_statistics":
         shop.query(f"drop table {table}")
-    shop.query("drop view ab_observations; drop schema raw cascade")
+    shop.query("drop view ab_fact_rows; drop schema raw cascade")
     stored = stored_results(shop, "finished")
     assert set(stored.dimension_value) == {"all", "ios", "web"}
     pd.testing.assert_frame_equal(analysed_again(shop, "finished")[stored.columns], stored, rtol=1e-9)

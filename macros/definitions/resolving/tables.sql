@@ -66,10 +66,10 @@
         {% do dimensions.update({name: dimension.value or dimension.name}) %}
     {% endfor %}
 
-    {% if entry.partition_date and not entry.timestamp %}
+    {% for key in ['partition_date', 'append_only'] if entry[key] and not entry.timestamp %}
         {% do bucketwise.add_problem(at,
-            'a table without times is read whole. Add `timestamp`, or remove `partition_date`.') %}
-    {% endif %}
+            'a table without times is read whole. Add `timestamp`, or remove `' ~ key ~ '`.') %}
+    {% endfor %}
 
     {% set node = bucketwise._table_node(at, entry) %}
     {% if at.problems %}

@@ -3,7 +3,7 @@
     {% set patterns = pass.slicings | map(attribute='pattern') | unique | list %}
     {% call bucketwise.stage(stages, 'fact_rows') %}
         select
-            {{ bucketwise.column_name(pass.unit, 'id') }} as unit_id, fact, happened_at, day
+            {{ bucketwise.column_name(pass.unit, 'id') }} as unit_id, fact, happened_at, {{ pass.row_day }} as day
             {%- for name, sql in bucketwise.key_sql(pass).items() %},
             {{ sql }} as {{ name }}
             {%- endfor %}
@@ -19,7 +19,7 @@
             {%- endif %}
         where
             fact in {{ bucketwise.fact_numbers(plan, pass.facts) }}
-            {%- for condition in bucketwise._period_filter(plan, pass) + bucketwise.row_filters(pass) %}
+            {%- for condition in bucketwise.period_filter(plan, pass) + bucketwise.row_filters(pass) %}
             and {{ condition }}
             {%- endfor %}
     {% endcall %}
@@ -46,7 +46,7 @@
 
 
 {# From the first moment that any reader needs to the last. A row with no time is in no period. #}
-{% macro _period_filter(plan, pass) %}
+{% macro period_filter(plan, pass) %}
     {% set readers = plan.experiments | selectattr('computation_id', 'in', pass.readers) | list %}
     {% set first, last = ('pre_period.from', 'pre_period.until') if pass.is_pre_period else ('start', 'counted_until') %}
     {% set bounds = [

@@ -1,20 +1,5 @@
-{# A post-hook of ab_coverage. It stops the computing of each experiment whose stored results came
-   from rows that a table no longer has. #}
-{% macro keep_where_days_are_lost() %}
-    {% set reasons = bucketwise.is_building() and bucketwise._loss_reasons(bucketwise.current_run()) %}
-    {% if reasons %}
-        update {{ bucketwise.own_relation('ab_plan') }}
-        set action = 'kept', kept_because = case computation_id
-            {%- for computation_id, reason in reasons %}
-            when {{ computation_id }} then {{ bucketwise.text(reason) }}
-            {%- endfor %} end
-        where computation_id in ({{ reasons | map('first') | join(', ') }})
-    {% endif %}
-{% endmacro %}
-
-
 {# [(computation_id, what its tables have lost)], for those that have lost anything. #}
-{% macro _loss_reasons(run) %}
+{% macro loss_reasons(run) %}
     {% set stored = bucketwise.stored_experiments() %}
     {% set changed = bucketwise._changed_coverage(run.experiments | selectattr('name', 'in', stored)) %}
     {% set reasons = [] %}
@@ -22,6 +7,11 @@
         {% set losses = bucketwise._losses(
             run, experiment, changed[experiment.computation_id], stored[experiment.name].is_frozen) %}
         {% do reasons.append((experiment.computation_id, losses | join(' and '))) %}
+    {% endfor %}
+    {% for experiment in run.experiments if stored.get(experiment.name, {}).is_frozen %}
+        {% for metric, day in bucketwise.lacking_days(run, experiment)[:1] %}
+            {% do reasons.append((experiment.computation_id, 'the rows that ' ~ metric ~ ' needs have expired up to ' ~ bucketwise.iso_date(day))) %}
+        {% endfor %}
     {% endfor %}
     {{ return(reasons | selectattr(1) | list) }}
 {% endmacro %}
@@ -51,7 +41,7 @@
                 on pairs.computation_id = has.computation_id
                 and had.origin = has.origin
                 and coalesce(had.day, -1) = coalesce(has.day, -1)
-            where had.kind not like '%assignment'
+            where had.kind not like '%assignment' and had.kind <> 'lacking'
         )
 
         select * from days

@@ -47,11 +47,13 @@ def plan_batches(experiments: Sequence[Experiment], batch_values: int) -> Iterat
 def _sized_parts(experiments: Sequence[Experiment], batch_values: int) -> Iterator[tuple[Part, int]]:
     for experiment in experiments:
         widths = [NARROW if width <= NARROW else BLOCK_WIDTH for width in _block_widths([experiment]).values()]
-        slice_values = len(experiment.variants) * len(experiment.days) * BUCKETS * sum(len(KEYS) + n for n in widths)
+        day_values = len(experiment.variants) * BUCKETS * sum(len(KEYS) + n for n in widths)
+        slice_values = day_values * (len(experiment.tested_days) + 1)
         step = max(1, batch_values // slice_values)
         for start in range(0, len(experiment.slices), step):
             part = Part(experiment, experiment.slices[start : start + step])
-            yield part, slice_values * len(part.slices)
+            # The whole population comes with all its days.
+            yield part, slice_values * len(part.slices) + day_values * experiment.carried_days * (start == 0)
 
 
 def _read_batch(frame: Any, parts: Sequence[Part]) -> Iterator[Sums]:
@@ -61,7 +63,8 @@ def _read_batch(frame: Any, parts: Sequence[Part]) -> Iterator[Sums]:
         blocks = [block for block, width in widths.items() if (width <= NARROW) == is_narrow]
         tables |= dict.fromkeys(blocks, _read_blocks(frame, parts, blocks, max(widths[block] for block in blocks)))
     for experiment, slices in parts:
-        yield Sums(experiment, slices, {block: _rows(table, experiment, block) for block, table in tables.items()})
+        blocks_rows = {block: _rows(table, experiment, block) for block, table in tables.items()}
+        yield Sums(experiment, slices, blocks_rows, tested_only=True)
 
 
 def _rows(table: dict[str, np.ndarray], experiment: Experiment, block: int) -> Rows:

@@ -1,6 +1,6 @@
 """Puts an experiment's sums in the form that the statistics take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +18,14 @@ class Subject(NamedTuple):
     slice: Slice
 
 
-def design(experiment: Experiment) -> stats.Design:
+def design(experiment: Experiment, days_before: int = 0) -> stats.Design:
     planned = experiment.planned_last_day
     return stats.Design(
         alpha=experiment.alpha,
         power=experiment.power,
         planned_days=None if planned is None else planned - experiment.first_day + 1,
         stopped_early=experiment.stopped_day is not None,
+        days_before=days_before,
     )
 
 
@@ -85,3 +86,13 @@ def comparison(
         is_plain=metric.is_plain,
         splits_units=np.array([experiment.splits_units(piece) for piece in slices]),
     )
+
+
+def comparisons_of(sums: Sums, metric: Metric) -> Iterator[tuple[list[Subject], stats.Comparison]]:
+    """Each variant against control, in those of the slices that apply to the metric."""
+    slices, picked = applicable(sums, metric)
+    if slices:
+        control = sample(sums, metric, 0, picked)
+        for arm in range(1, len(sums.experiment.arms)):
+            compared = comparison(sums.experiment, metric, arm, slices, control, sample(sums, metric, arm, picked))
+            yield [Subject(metric, arm, piece) for piece in slices], compared

@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ class Coverage(NamedTuple):
     """A day on which a source table had rows. A table without times has one, with no day.
 
     `kind` is fact, assignment, or key for an assignment table's rows of this experiment alone. With `utc_` in
-    front, `day` is a UTC day.
+    front, `day` is a UTC day. With the kind `lacking`, it is the last expired day that the metric `subject` lacks.
     """
 
     kind: str
@@ -91,10 +92,19 @@ class Experiment:
     slices: list[Slice]
     coverage: list[Coverage]
     unknown_variants: list[str]
+    tested_from: int = 0  # Results of earlier days are carried from the computation before.
 
     @property
     def days(self) -> np.ndarray:
         return np.arange(self.first_day, self.last_day + 1)
+
+    @property
+    def tested_days(self) -> np.ndarray:
+        return np.arange(max(self.first_day, self.tested_from), self.last_day + 1)
+
+    @property
+    def carried_days(self) -> int:
+        return len(self.days) - len(self.tested_days)
 
     @property
     def arms(self) -> list[str]:
@@ -114,6 +124,15 @@ class Experiment:
             return [metric]
         names = [token["metric"] for token in metric.details["formula"] if isinstance(token, dict)]
         return [self.metrics[name] for name in dict.fromkeys(names)]
+
+    def lacks_until(self, metric: Metric) -> int | None:
+        """The last day that had expired before the rows of this metric were first read."""
+        names = {operand.name for operand in self.inputs(metric)}
+        return max((day for name, day in self._lacking.items() if name in names), default=None)
+
+    @cached_property
+    def _lacking(self) -> dict[str, int]:
+        return {row.subject: row.day for row in self.coverage if row.kind == "lacking" and row.day}
 
     def applies(self, metric: Metric, piece: Slice) -> bool:
         return set(self.slicings[piece.slicing]["fact_dimensions"]) <= set(metric.details["dimensions"])

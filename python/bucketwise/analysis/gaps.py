@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from statistics import median
 
@@ -137,3 +138,20 @@ def _check(
 def _span(gap: Gap, today: int) -> str:
     first, last = gap.days[0], min(gap.days[-1], today)
     return (str(date_of(first)) if first == last else f"{date_of(first)} to {date_of(last)}") + " UTC" * gap.in_utc
+
+
+def expired_days(experiment: Experiment) -> Iterator[Check]:
+    """A check for each metric that was added or changed after some of its rows had expired."""
+    for metric in experiment.shown_metrics:
+        if last_day := experiment.lacks_until(metric):
+            detail = (
+                f"{metric.name} counts only from {date_of(last_day + 1)}, because earlier rows had expired when it was "
+                "added or changed. Restore them, undo the change, or take the metric out of this experiment."
+            )
+            missing = np.minimum(experiment.days, last_day) - experiment.first_day + 1
+            status = np.full(len(missing), FAIL if metric.decides else WARN)
+            yield Check("expired_days", metric.name, status, missing, partial(_always, detail))
+
+
+def _always(detail: str, day: int) -> str:
+    return detail

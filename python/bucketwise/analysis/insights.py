@@ -28,14 +28,15 @@ class InsightFinder:
         self._history: dict[tuple[str, int], stats.Comparison] = {}
         self._latest: dict[tuple[str, int], stats.Comparison] = {}
 
+    def keep_history(self, subject: Subject, comparison: stats.Comparison) -> None:
+        self._history[subject.metric.name, subject.arm] = _map_arrays(lambda array: array[:1].copy(), comparison)
+
     def keep(self, subjects: Sequence[Subject], comparison: stats.Comparison) -> None:
         key = subjects[0].metric.name, subjects[0].arm
         self._subjects.setdefault(key, []).extend(subjects)
         latest = _map_arrays(lambda array: (array[:, -1:] if array.ndim > 1 else array).copy(), comparison)
-        if key in self._history:
+        if key in self._latest:
             latest = _map_arrays(lambda *arrays: np.concatenate(arrays), self._latest[key], latest)
-        else:
-            self._history[key] = _map_arrays(lambda array: array[:1].copy(), comparison)
         self._latest[key] = latest
 
     def insights(self) -> list[Record]:

@@ -1,6 +1,6 @@
 """From the package's tables to the rows of ab_statistics, one experiment at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from typing import Any
 
@@ -10,22 +10,22 @@ import pyarrow as pa
 from bucketwise import stats
 from bucketwise.analysis import frames
 from bucketwise.analysis.batches import BATCH_VALUES, read_sums
-from bucketwise.analysis.checks import FAIL, STATUSES, check_batch
-from bucketwise.analysis.comparisons import Subject, applicable, comparison, design, sample
+from bucketwise.analysis.checks import FAIL, STATUSES, Check, check_batch
+from bucketwise.analysis.comparisons import Subject, applicable, comparisons_of, design
 from bucketwise.analysis.decision import decide, latest_cases
-from bucketwise.analysis.experiment import Experiment
+from bucketwise.analysis.experiment import WHOLE, Experiment
 from bucketwise.analysis.health import HealthChecker
 from bucketwise.analysis.insights import InsightFinder
-from bucketwise.analysis.results import Results, day_alone, result_batches
+from bucketwise.analysis.results import DAY_ALONE, Results, day_alone, result_batches
 from bucketwise.analysis.stored import Tables, read_experiments
 from bucketwise.analysis.sums import Sums
 from bucketwise.analysis.table import SCHEMA, record_batch
 from bucketwise.analysis.values import infinite_values
 
 
-def analyse(session: Any, tables: Tables, computation_ids: Sequence[int], batch_values: int = BATCH_VALUES) -> Any:
-    """The frame that the Python model returns, for any stored computations."""
-    parts = read_sums(tables.bucket_sums, read_experiments(tables, computation_ids), batch_values)
+def analyse(session: Any, tables: Tables, computation_ids: Sequence[int], tested_from: Mapping[int, int] | None = None, batch_values: int = BATCH_VALUES) -> Any:
+    """The frame that the Python model returns, for any stored computations: by default with results for all days."""
+    parts = read_sums(tables.bucket_sums, read_experiments(tables, computation_ids, tested_from or {}), batch_values)
     batches = chain.from_iterable(
         Analysis(experiment).batches(own_parts)
         for experiment, own_parts in groupby(parts, lambda sums: sums.experiment)
@@ -40,6 +40,7 @@ class Analysis:
         self._experiment = experiment
         self._subjects: list[Subject] = []
         self._days_alone: list[np.ndarray] = []
+        self._infinite: list[Check] = []
         self._insight_finder = InsightFinder(experiment)
         self._health_checker = HealthChecker(experiment)
 
@@ -47,9 +48,8 @@ class Analysis:
         experiment = self._experiment
         results = self._results(parts)
         checks, units, is_complete = self._health_checker.health()
-        infinite = list(infinite_values(experiment, results))
-        checks += infinite
-        is_complete &= not any(check.status[-1] == FAIL for check in infinite)
+        checks += self._infinite
+        is_complete &= not any(check.status[-1] == FAIL for check in self._infinite)
         is_invalid = next(check.status == FAIL for check in checks if check.name == "sample_ratio")
         decision = decide(experiment, latest_cases(experiment, results), checks)
         summary = {
@@ -61,7 +61,7 @@ class Analysis:
             "is_complete": is_complete,
         }
         latest = {"computation_id": experiment.computation_id, "day": experiment.last_day}
-        yield from result_batches(experiment, results, is_invalid)
+        yield from result_batches(experiment, results, is_invalid[experiment.carried_days :])
         yield check_batch(experiment, checks)
         if decision.decision != "invalid":
             yield record_batch(self._insight_finder.insights(), kind="insight", **latest)
@@ -72,25 +72,30 @@ class Analysis:
         first = next(comparisons, None)
         if first is None:
             return Results([], {})
-        columns = stats.analyse(chain([first], comparisons), design(self._experiment))
+        columns = stats.analyse(chain([first], comparisons), design(self._experiment, self._experiment.carried_days))
         days_alone = np.concatenate(self._days_alone, axis=1)
-        names = ("control_day_mean", "control_day_rows", "day_mean", "day_rows")
+        names = [*(f"control_{name}" for name in DAY_ALONE), *DAY_ALONE]
         return Results(self._subjects, columns | dict(zip(names, days_alone, strict=True)))
 
     def _read(self, sums: Sums) -> Iterator[stats.Comparison]:
         """Lazily, so that a metric's arrays are still in the processor's cache when they are tested."""
-        experiment = self._experiment
-        for metric in experiment.shown_metrics:
-            slices, picked = applicable(sums, metric)
-            if not slices:
-                continue
-            control, days_alone = sample(sums, metric, 0, picked), day_alone(sums, metric, picked)
-            for arm in range(1, len(experiment.arms)):
-                subjects = [Subject(metric, arm, piece) for piece in slices]
-                compared = comparison(experiment, metric, arm, slices, control, sample(sums, metric, arm, picked))
+        for metric in self._experiment.shown_metrics:
+            days_alone = None
+            for subjects, compared in comparisons_of(sums, metric):
+                days_alone = day_alone(sums, metric, applicable(sums, metric)[1]) if days_alone is None else days_alone
                 self._subjects += subjects
-                self._days_alone.append(np.concatenate([days_alone[:, 0], days_alone[:, arm]]))
+                self._days_alone.append(np.concatenate([days_alone[:, 0], days_alone[:, subjects[0].arm]]))
                 if metric.decides:
                     self._insight_finder.keep(subjects, compared)
                 yield compared
         self._health_checker.see(sums)
+        if sums.slices[0] == WHOLE:
+            self._read_history(sums.history([WHOLE]))
+
+    def _read_history(self, history: Sums) -> None:
+        """All days of the whole population, which is the first slice of `history`."""
+        self._health_checker.see_whole_population(history)
+        self._infinite = list(infinite_values(history))
+        for metric in self._experiment.shown_metrics:
+            for subjects, compared in comparisons_of(history, metric) if metric.decides else []:
+                self._insight_finder.keep_history(subjects[0], compared)

@@ -124,4 +124,4 @@ def no_facts_matched(sums: Sums, metric: Metric) -> Check:
 
 def _running_total(sums: Sums, column: int) -> np.ndarray:
     """Over (arm, day), for the whole population."""
-    return sums.daily(column)[:, 0].cumsum(-1)
+    return sums.running(column)[:, 0]

@@ -15,6 +15,7 @@ from bucketwise.analysis.table import Labels, grid_batch
 from bucketwise.stats import Reason
 
 OUTPUT_ROWS = 100_000
+DAY_ALONE = ("day_mean", "day_rows", "new_units")
 
 NOTES = {
     Reason.NO_UNITS: "An arm has no units here. A unit joins a metric with a window only once the window has closed.",
@@ -29,6 +30,7 @@ NOTES = {
     Reason.NOISY_CONTROL: "Control's value is within noise of zero, so the lift has no bounds. Read the difference.",
 }
 INVALID_NOTE = "The arms' sizes do not fit their weights, so they cannot be compared. See sample_ratio in ab_health."
+LACKING_NOTE = "The metric lacks the rows of days that had expired before it was defined. See expired_days in ab_health."
 
 
 @dataclass(frozen=True)
@@ -40,38 +42,39 @@ class Results:
 
 
 def day_alone(sums: Sums, metric: Metric, picked: Any) -> np.ndarray:
-    """Each day's own mean and row count, over (those two, arm, slice, day); NaN where days do not stand alone."""
+    """Each day's own figures, over (DAY_ALONE, arm, slice, day). The first two are NaN where days do not stand alone."""
+    new_units = np.min([sums.daily(operand.units_column) for operand in sums.experiment.inputs(metric)], axis=0)
     if not metric.is_plain:
-        return np.full((2, *sums.shape), np.nan)[:, :, picked]
+        return np.stack([*np.full((2, *sums.shape), np.nan), new_units])[:, :, picked]
     denominator = sums.daily(metric.denominator_column)
     if metric.kind == "quantile":
         mean = np.where(denominator > 0, sums.level(metric.numerator_column, "day_value"), np.nan)
     else:
         with np.errstate(all="ignore"):
-            mean = sums.daily(metric.numerator_column) / (denominator.cumsum(-1) if metric.is_per_unit else denominator)
-    return np.stack([mean, sums.daily(metric.rows_column)])[:, :, picked]
+            mean = sums.daily(metric.numerator_column) / (sums.running(metric.units_column) if metric.is_per_unit else denominator)
+    return np.stack([mean, sums.daily(metric.rows_column), new_units])[:, :, picked]
 
 
 def result_batches(experiment: Experiment, results: Results, is_invalid: np.ndarray) -> Iterator[pa.RecordBatch]:
-    """`is_invalid` has a flag for each day."""
-    notes = [NOTES.get(reason, INVALID_NOTE) for reason in sorted(Reason)]
-    step = max(1, OUTPUT_ROWS // len(experiment.days))
+    """`is_invalid` has a flag for each day that is tested."""
+    notes = [NOTES.get(reason, INVALID_NOTE) for reason in sorted(Reason)] + [LACKING_NOTE]
+    step = max(1, OUTPUT_ROWS // len(experiment.tested_days))
     for start in range(0, len(results.subjects), step):
         subjects = results.subjects[start : start + step]
         columns: dict[str, Any] = {name: values[start : start + step] for name, values in results.columns.items()}
         reason = columns.pop("reason")
-        is_void = is_invalid | (reason == Reason.NOT_FINITE)
+        is_lacking = np.array([[experiment.lacks_until(row.metric) is not None] for row in subjects])
+        is_void = is_invalid | is_lacking | (reason == Reason.NOT_FINITE)
+        note = np.where(is_lacking, len(notes) - 1, np.where(is_invalid | (reason != Reason.NONE), reason, -1))
         has_margin = np.array([[row.metric.margin is not None and row.slice == WHOLE] for row in subjects])
         columns |= {
             "computation_id": experiment.computation_id,
             "kind": "result",
-            "day": experiment.days,
+            "day": experiment.tested_days,
             "control": experiment.arms[0],
-            "new_units": np.diff(columns["units"], prepend=0),
-            "control_new_units": np.diff(columns["control_units"], prepend=0),
-            "margin_holds": np.where(has_margin, columns["margin_holds"] & ~is_invalid, np.nan),
+            "margin_holds": np.where(has_margin, columns["margin_holds"] & ~is_invalid & ~is_lacking, np.nan),
             "verdict": Labels(np.where(is_void, 0, columns["verdict"] + 1), ["invalid", *stats.VERDICTS]),
-            "message": Labels(np.where(is_invalid | (reason != Reason.NONE), reason, -1), notes),
+            "message": Labels(note, notes),
         }
         yield grid_batch(reason.shape, columns | _labels(experiment, subjects))
 

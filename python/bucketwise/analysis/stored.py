@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -27,7 +27,14 @@ def pending_ids(schedule: Any) -> list[int]:
     return [row["computation_id"] for row in rows.to_pylist()]
 
 
-def read_experiments(tables: Tables, computation_ids: Sequence[int]) -> list[Experiment]:
+def first_days_to_test(pieces: Any, computation_ids: Sequence[int]) -> dict[int, int]:
+    """For each computation, the first day whose results it does not carry from the one before."""
+    wanted = f"block = 0 and computation_id in ({', '.join(map(str, [-1, *computation_ids]))})"
+    rows = frames.read(pieces, ["computation_id", "tested_from"], wanted).to_pylist()
+    return {row["computation_id"]: row["tested_from"] for row in rows}
+
+
+def read_experiments(tables: Tables, computation_ids: Sequence[int], tested_from: Mapping[int, int]) -> list[Experiment]:
     """Those of the computations that have a manifest, which is stored once all their sums are."""
     if not computation_ids:
         return []
@@ -43,12 +50,12 @@ def read_experiments(tables: Tables, computation_ids: Sequence[int]) -> list[Exp
     layout = by_computation(tables.layout, ["metric as name", *(field.name for field in fields(Metric)[1:])])
     coverage = by_computation(tables.coverage, list(Coverage._fields))
     return [
-        _experiment(computation_id, json.loads(row["manifest"]), layout[computation_id], coverage[computation_id])
-        for computation_id, [row] in sorted(manifests.items())
+        _experiment(id, json.loads(row["manifest"]), layout[id], coverage[id], tested_from.get(id, 0))
+        for id, [row] in sorted(manifests.items())
     ]
 
 
-def _experiment(computation_id: int, manifest: Record, layout: list[Record], coverage: list[Record]) -> Experiment:
+def _experiment(computation_id: int, manifest: Record, layout: list[Record], coverage: list[Record], tested_from: int) -> Experiment:
     if manifest["format_version"] > FORMAT_VERSION:
         raise ValueError(
             f"Computation {computation_id} was stored by a later release, in format {manifest['format_version']}. "
@@ -63,5 +70,6 @@ def _experiment(computation_id: int, manifest: Record, layout: list[Record], cov
         slices=[WHOLE, *sorted(slices, key=lambda piece: (piece.slicing, piece.value))],
         coverage=list(dict.fromkeys(Coverage(**row) for row in coverage)),
         unknown_variants=sorted(manifest["unknown_variants"]),
+        tested_from=tested_from,
         **manifest["settings"],
     )

@@ -40,11 +40,12 @@ class Design:
     power: float = 0.8
     planned_days: int | None = None
     stopped_early: bool = False
+    days_before: int = 0  # that were tested earlier, and are not in the arrays
 
     def alpha_shares(self, days: int) -> Array:
         """Each day's share of alpha. Shares sum to at most 1, so looking daily is safe however days are correlated."""
-        day = np.arange(1, days + 1)
+        day = self.days_before + np.arange(1, days + 1)
         if self.planned_days is None:
-            return np.diff(day / (day + HALF_SPENT_AFTER_DAYS), prepend=0)
+            return day / (day + HALF_SPENT_AFTER_DAYS) - (day - 1) / (day - 1 + HALF_SPENT_AFTER_DAYS)
         is_final = (day == self.planned_days) & (not self.stopped_early)
         return EARLY_SHARE / self.planned_days + (1 - EARLY_SHARE) * is_final
