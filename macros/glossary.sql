@@ -78,6 +78,11 @@ check:
     meaning: A value that counts toward a metric is infinite or too large to add. It fails for a primary metric or
       guardrail, and otherwise warns.
     advice: Correct those rows, or leave them out with the observation's filter.
+  expired_days:
+    label: Expired days
+    meaning: A metric was added or changed after some of its rows had expired, so it counts only from a later day. It
+      fails for a primary metric or guardrail, and otherwise warns.
+    advice: Restore the rows, undo the change, or take the metric out of this experiment.
   data_gap:
     label: Gaps in the data
     meaning: A table that normally has rows has none for a day. It fails for facts under a primary metric or guardrail

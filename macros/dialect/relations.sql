@@ -1,6 +1,6 @@
-{# A ref for use in a view. #}
+{# A ref for use in a view. The report puts some experiments' rows in its place: see `narrow_views`. #}
 {% macro public_ref(name) %}
-    {{ return(bucketwise.dialect('name_in_view')(builtins.ref('bucketwise', name))) }}
+    {{ return(bucketwise.cache().get('narrowed', {}).get(name) or bucketwise.dialect('name_in_view')(builtins.ref('bucketwise', name))) }}
 {% endmacro %}
 
 {# The catalog is named after the file, so a view that names it breaks when the file is copied or attached.

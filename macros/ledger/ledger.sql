@@ -31,7 +31,7 @@
     {% for column in plan.observation_columns.values() if fact.name in column.fields %}
         {% do fields.append(column.fields[fact.name]) %}
     {% endfor %}
-    {% set entry = bucketwise._entry(fact, fields) %}
+    {% set entry = bucketwise._new_entry(fact, fields) %}
     {% for unit, id in fact.units.items() | selectattr(0, 'in', plan.units) %}
         {% do bucketwise._note_unit(entry, unit, bucketwise.id_field(fact, id)) %}
     {% endfor %}
@@ -75,7 +75,7 @@
 {# The table as a whole is a source only for its counts. A key's rows are kept from `enrol_from` on. #}
 {% macro _assignment_entry(plan, table) %}
     {% set fields = bucketwise.assignment_fields(plan, table) %}
-    {% set entry = bucketwise._entry(table, fields.values()) %}
+    {% set entry = bucketwise._new_entry(table, fields.values()) %}
     {% do bucketwise._note_unit(entry, table.unit, fields.unit_id) %}
     {% for experiment in plan.experiments | selectattr('unit', 'eq', table.unit) %}
         {% set source, names = bucketwise.source_id(table, experiment), [] %}
@@ -119,16 +119,21 @@
 
 
 {# A field keeps the place that it was first given, and so its column. #}
-{% macro _entry(table, fields) %}
+{% macro _new_entry(table, fields) %}
     {% set id = bucketwise.source_id(table) %}
-    {% set registered, wanted = bucketwise.registered(id), {} %}
-    {% for field in fields %}
-        {% do bucketwise.register(id, field.name, field.kind, registered | length) if field.name not in registered %}
-        {% do wanted.update({field.name: field}) %}
+    {% set registered = bucketwise.registered(id) %}
+    {% for field in fields if field.name not in registered %}
+        {% do bucketwise.register(id, field.name, field.kind, registered | length) %}
     {% endfor %}
+    {{ return(bucketwise.ledger_entry(table, fields)) }}
+{% endmacro %}
 
+
+{# An entry with those of the fields that have a place. #}
+{% macro ledger_entry(table, fields) %}
+    {% set id, wanted = bucketwise.source_id(table), dict(zip(fields | map(attribute='name'), fields)) %}
     {% set placed, counts, holds, flags_per_column = {}, {}, [], 62 %}
-    {% for name, registration in registered.items() %}
+    {% for name, registration in bucketwise.registered(id).copy().items() %}
         {% set kind = registration.kind %}
         {% set slot = counts.get(kind, 0) %}
         {% do counts.update({kind: slot + 1}) %}

@@ -7,19 +7,19 @@
         {{ bucketwise.arm_rows(plan) }}
     {% endcall %}
 
+    {% call bucketwise.stage(stages, 'assigned', is_reused=true) %}{{ tick.assignment_rows }}{% endcall %}
+
     {% call bucketwise.stage(stages, 'cells', is_reused=true) %}
-        {{ bucketwise.cells(plan, bucketwise.assignment_rows(plan)) }}
+        {{ bucketwise.cells(plan, 'select * from assigned') }}
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'units') %}
-        {{ bucketwise.units(plan, bucketwise.assignment_rows(plan), 'cells') }}
+        {{ bucketwise.units(plan, 'select * from assigned', 'cells') }}
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'second_variants') %}
         select units.unit_id, min(coalesce(assigned.assigned_at, cells.starts_at)) as seen_at
-        from (
-            {{ bucketwise.assignment_rows(plan) }}
-        ) as assigned
+        from assigned
         inner join units on assigned.unit_id = units.unit_id
         inner join cells on units.cell = cells.cell
         where

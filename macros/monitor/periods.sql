@@ -6,9 +6,7 @@
     {% set plan, limit = tick.plan, bucketwise.slice_limit() %}
     {% set kind = (['period', 'cell', 'fact'] + bucketwise._row_dimensions(plan)) | join(', ') %}
     {% set slicings = zip(plan.slicings | map(attribute='index'), plan.slicings | map(attribute='name')) | list %}
-    {% call bucketwise.stage(stages, 'observations') %}
-        {{ bucketwise.observations(plan) }}
-    {% endcall %}
+    {% call bucketwise.stage(stages, 'observations') %}{{ tick.observations }}{% endcall %}
 
     {% call bucketwise.stage(stages, 'counted', is_reused=true) %}
         select members.unit_id, members.cell, members.bucket, members.is_counted, observations.*

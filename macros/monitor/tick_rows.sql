@@ -1,12 +1,12 @@
-{# A query for each tick, with all that it adds to ab_stored_ticks. #}
-{% macro tick_queries() %}
-    {% set queries = [] %}
-    {% for tick in bucketwise.ticks() %}
+{# The SQL of ab_stored_ticks: a query for each tick, with all that it adds. #}
+{% macro stored_tick_rows(ticks) %}
+    {% set shared, queries = bucketwise.share_rows(ticks) if ticks else [], [] %}
+    {% for tick in ticks %}
         {% set stages = bucketwise.finding_stages(tick) %}
         {% do bucketwise.alert_changes(tick, stages) %}
         {% do queries.append({'stages': stages, 'select': bucketwise._tick_rows(tick)}) %}
     {% endfor %}
-    {{ return(queries) }}
+    {{ return(bucketwise.stored_rows(bucketwise.tick_columns(), queries, shared)) }}
 {% endmacro %}
 
 

@@ -8,11 +8,12 @@
         {% set definitions = bucketwise.definitions() %}
         {% set experiments = definitions.experiments.values() | selectattr('monitor') | list if not flags.EMPTY else [] %}
         {% set stored = bucketwise.stored_ticks() if experiments else {} %}
-        {% set ticks, problems = [], {} %}
+        {% set usual, problems = [], {} %}
         {% for experiment in experiments if experiment.can_be_watched %}
-            {% do ticks.append(bucketwise._plan_tick(experiment, stored.get(experiment.name), problems)) %}
+            {% do usual.append(bucketwise._usual_tick(experiment, stored.get(experiment.name, {}))) %}
         {% endfor %}
-        {% do cache.update(monitor={'ticks': ticks | select | list, 'problems': problems.values() | list}) %}
+        {% set ticks = bucketwise._complete_ticks(usual | select | list, problems) %}
+        {% do cache.update(monitor={'ticks': ticks, 'problems': problems.values() | list}) %}
     {% endif %}
     {{ return(cache.monitor) }}
 {% endmacro %}
@@ -44,9 +45,9 @@
 {% endmacro %}
 
 
-{# The tick computes the windows of [starts_at, ends_at). None if there is nothing to do, or if one of the `problems`
-   that it adds to is in the way. #}
-{% macro _plan_tick(experiment, previous, problems) %}
+{# A tick computes the windows of [starts_at, ends_at), and reads assignments from the day `assigned_from`. Usually
+   both are a day back. None if there is nothing to do. #}
+{% macro _usual_tick(experiment, previous) %}
     {% set definitions, settings = bucketwise.definitions(), bucketwise.monitor_settings() %}
     {% set now, window, lateness = definitions.now, settings.window, settings.spans[-1] * settings.hour %}
     {% set is_running = not experiment.until or now < experiment.until %}
@@ -63,17 +64,29 @@
     {# A tick whose clock was ahead had no rows for the windows that were still to come. #}
     {% set reached = bucketwise._last_window(experiment) if is_clock_set_back else previous.ends_at if previous else 0 %}
     {% set resumes_at = ([reached, ends_at] | min - lateness) // window * window if not is_rebuilt else 0 %}
-    {% set tick = bucketwise._compile_guardrails(experiment, ends_at, resumes_at, problems) %}
-    {% set starts_at = resumes_at if tick and previous and previous.hash == tick.hash else 0 %}
-    {% set tick = bucketwise._compile_guardrails(experiment, ends_at, 0, problems) if tick and starts_at < resumes_at else tick %}
-    {% if not tick or (has_settled and not bucketwise._has_rows_on_first_day(tick.plan)) %}
-        {{ return(none) }}
-    {% endif %}
-    {% for metric, reason in tick.unwatched.items() %}
-        {% do log("bucketwise: the monitor cannot watch '" ~ metric ~ "' in '" ~ experiment.name ~ "': " ~ reason, info=true) %}
+    {{ return({
+        'name': experiment.name, 'experiment': experiment, 'previous': previous, 'number': previous.tick + 1 if previous else 1,
+        'is_running': is_running, 'has_settled': has_settled, 'starts_at': [resumes_at, 0] | max, 'ends_at': ends_at,
+        'assigned_from': bucketwise.day_of([ends_at - lateness, experiment.enrol_from] | max),
+    }) }}
+{% endmacro %}
+
+
+{# The ticks, compiled. One goes further back if its definitions have changed, or if the ledger lacks its members. #}
+{% macro _complete_ticks(usual, problems) %}
+    {% set ticks, widened, ready = bucketwise.compile_ticks(usual, problems), [], [] %}
+    {% for tick in ticks %}
+        {% do widened.append(dict(tick, starts_at=tick.starts_at if tick.previous.hash == tick.hash else 0,
+            assigned_from=[tick.assigned_from, tick.stored_members.until_day] | min)) %}
     {% endfor %}
-    {{ return(dict(tick, name=experiment.name, experiment=experiment, previous=previous, is_running=is_running,
-        number=previous.tick + 1 if previous else 1, starts_at=[starts_at, 0] | max, ends_at=ends_at)) }}
+    {% for tick in (ticks if widened == ticks else bucketwise.compile_ticks(widened, problems))
+        if not tick.has_settled or bucketwise._has_rows_on_first_day(tick.plan) %}
+        {% for metric, reason in tick.unwatched.items() %}
+            {% do log("bucketwise: the monitor cannot watch '" ~ metric ~ "' in '" ~ tick.name ~ "': " ~ reason, info=true) %}
+        {% endfor %}
+        {% do ready.append(tick) %}
+    {% endfor %}
+    {{ return(ready) }}
 {% endmacro %}
 
 
@@ -92,40 +105,4 @@
         {% endif %}
     {% endfor %}
     {{ return(false) }}
-{% endmacro %}
-
-
-{# The experiment with its guardrails alone, compiled as for the daily run: {plan, guardrails, unwatched, hash}.
-   The hash changes when stored windows no longer mean what the definitions say. None if a problem is in the way. #}
-{% macro _compile_guardrails(experiment, ends_at, starts_at, problems) %}
-    {% set definitions = bucketwise.definitions() %}
-    {% set reduced = dict(experiment, metrics=experiment.metrics | selectattr('role', 'eq', 'guardrail') | list,
-        pre_period=none, until=ends_at, end=none, facts_from=[starts_at, experiment.start] | max,
-        computation_id=0, last_day=bucketwise.day_of(ends_at - 1)) %}
-    {% set inspected = bucketwise.inspect([reduced], bucketwise.is_building()) %}
-    {% for problem in inspected.problems %}
-        {% do problems.update({(problem.subject, problem.message): problem}) %}
-    {% endfor %}
-    {% if inspected.blocked %}
-        {{ return(none) }}
-    {% endif %}
-
-    {% set guardrails, uses, unwatched = [], [], {} %}
-    {% for use in reduced.metrics %}
-        {% set metric = definitions.metrics[use.metric] %}
-        {% set reason = bucketwise.why_unwatched(metric, experiment.unit, inspected.tables) %}
-        {% if reason %}
-            {% do unwatched.update({metric.name: reason}) %}
-        {% else %}
-            {% do guardrails.append(dict(metric, margin=use.margin or 0)) %}
-            {% do uses.append({'metric': metric.name}) %}
-        {% endif %}
-    {% endfor %}
-    {% do reduced.update(metrics=uses) %}
-    {% set plan = bucketwise.unpacked_plan(bucketwise.logical_plan([reduced], inspected.tables), {}) %}
-
-    {% set hashed = dict(reduced, stopped=none, alpha=none, power=none) %}
-    {% do bucketwise.add_definition_hashes([hashed], definitions) %}
-    {% set hash = local_md5(hashed.definition_hash ~ (experiment.assign.overrides if experiment.assign else [])) %}
-    {{ return({'plan': plan, 'guardrails': guardrails, 'unwatched': unwatched, 'hash': hash}) }}
 {% endmacro %}

@@ -9,17 +9,17 @@
 {% materialization ab_stored, default %}
     {% set existing = bucketwise.existing(this) %}
     {% set relation = this.incorporate(type='table') %}
-    {% set selects = bucketwise.statements(compiled_code) %}
+    {% set rows = bucketwise.queries_to_store(compiled_code) %}
 
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
     {% if existing %}
         {% do bucketwise._copy_cloned_view(existing) if existing.is_view %}
-        {% do bucketwise._run_as_main(bucketwise._addition_statements(relation, selects)) %}
+        {% do bucketwise._run_as_main(bucketwise._addition_statements(relation, rows) or [rows.shape]) %}
     {% else %}
-        {% do bucketwise._run_as_main([bucketwise._create_new_table(relation, selects[0])]
-            + bucketwise.inserts(relation, selects[1:])) %}
+        {% do bucketwise._run_as_main([bucketwise._create_new_table(relation, rows.shape)]
+            + bucketwise.inserts(relation, dict(rows, queries=rows.queries | rejectattr('select', 'eq', rows.shape) | list))) %}
     {% endif %}
 
     {{ run_hooks(post_hooks, inside_transaction=true) }}
@@ -32,15 +32,15 @@
 {% endmaterialization %}
 
 
-{% macro _addition_statements(relation, selects) %}
+{% macro _addition_statements(relation, rows) %}
     {% set meta = config.get('meta') %}
-    {% set columns = bucketwise.columns_of(selects[0]) %}
+    {% set columns = bucketwise.columns_of(rows.shape) %}
     {% set migration = bucketwise[meta.migration]() if meta.migration else [] %}
     {% set tidy = meta.get('superseded', 'superseded_computations') %}
     {% set superseded = tidy and bucketwise[tidy]() %}
     {% set tidying = ['delete from ' ~ relation ~ '\nwhere ' ~ superseded] if superseded else [] %}
     {{ return(bucketwise.add_missing_columns(relation, columns) + migration + tidying
-        + bucketwise.inserts(relation, selects, columns | map(attribute='name') | list)) }}
+        + bucketwise.inserts(relation, rows, columns | map(attribute='name') | list)) }}
 {% endmacro %}
 
 

@@ -63,7 +63,7 @@
 {% macro _add_format_1_pieces() %}
     {% set pieces = bucketwise.own_relation('ab_pieces') %}
     insert into {{ pieces }} (computation_id, block, written_by, first_day, last_day, tested_from)
-    select computation_id, block, computation_id, min(day), max(day), min(day)
+    select computation_id, block, computation_id as written_by, min(day), max(day), min(day)
     from {{ bucketwise.own_relation('ab_bucket_sums') }}
     where computation_id in (select computation_id from {{ this }} where format_version = 1)
         and computation_id not in (select computation_id from {{ pieces }})

@@ -15,7 +15,8 @@
         {% for scope, name, kind, place in rows %}
             {% do scopes.setdefault(scope[1:], {}).update({name[1:]: {'kind': kind, 'place': place | int}}) %}
         {% endfor %}
-        {% do cache.update(registry={'scopes': scopes, 'size': rows | length, 'additions': []}) %}
+        {# The monitor may have got here first, in another thread. #}
+        {% do cache.setdefault('registry', {'scopes': scopes, 'size': rows | length, 'additions': []}) %}
     {% endif %}
     {{ return(cache.registry) }}
 {% endmacro %}

@@ -65,7 +65,7 @@
 
 
 {% macro latest_ids(experiments) -%}
-    (select max(computation_id) from {{ experiments }} group by experiment)
+    (select max(computation_id) from {{ experiments }} as stored group by experiment)
 {%- endmacro %}
 
 

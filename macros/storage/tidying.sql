@@ -62,3 +62,6 @@
     {% set live = bucketwise.stored_experiments().values() | rejectattr('is_frozen') %}
     {{ return('computation_id not in ({})'.format(live | join(', ', attribute='computation_id') or -1)) }}
 {% endmacro %}
+
+
+{% macro all_rows() %}{{ return('true') }}{% endmacro %}

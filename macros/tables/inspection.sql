@@ -1,8 +1,9 @@
 {# All that only the warehouse can say of what these experiments read: {tables, problems, blocked}.
 
-   Each experiment has the `last_day` to read, and may read `facts_from` a later moment than usual. An
-   `append_only` table is tried only from the day `open_from`. `blocked` maps the name of each one that a
-   problem concerns to those problems' subjects. Without `reads_rows` no data is read, and tables need not exist. #}
+   Each experiment has the `last_day` to read, and may begin later than usual: at the moment `facts_from`, and
+   on the day `assigned_from`. An `append_only` table is tried only from the day `open_from`. `blocked` maps the name of
+   each one that a problem concerns to those problems' subjects. Without `reads_rows` no data is read, and tables need
+   not exist. #}
 {% macro inspect(experiments, reads_rows) %}
     {% set bound = bucketwise.bind_tables(bucketwise.tables_used(experiments), may_be_unbuilt=not reads_rows) %}
     {% set problems, blocked = bound.problems, {} %}
@@ -87,6 +88,6 @@
     {% set facts_from = experiment.facts_from or (experiment.pre_period['from'] if experiment.pre_period else experiment.start) %}
     {{ return({
         'fact': [bucketwise.day_of(facts_from), experiment.last_day],
-        'assignment': [bucketwise.day_of(experiment.enrol_from), experiment.last_day],
+        'assignment': [experiment.assigned_from or bucketwise.day_of(experiment.enrol_from), experiment.last_day],
     }) }}
 {% endmacro %}

@@ -1,5 +1,3 @@
 -- depends_on: {{ bucketwise.own_ref('ab_columns') }}
 {% do bucketwise.table_relations() %}
-{% if execute %}
-{{ bucketwise.query_sql(bucketwise.table_days(bucketwise.current_run())) }}
-{% endif %}
+{{ bucketwise.stored_rows(bucketwise.record_columns(), [bucketwise.table_days(bucketwise.current_run())] if bucketwise.work() else []) }}

@@ -7,6 +7,10 @@ models:
 
   - name: ab_table_days
     description: Internal. A count and a fingerprint of each day of each table, and whether this run must read it.
+    # As a plain table, BigQuery would scan users' tables again for each stage that reads the fingerprints.
+    config:
+      materialized: ab_stored
+      meta: {superseded: all_rows}
 
   - name: ab_ledger
     description: >

@@ -1,3 +1,3 @@
 {{ config(bucketwise.table_config('ab_stored_ticks')) }}
 {% do bucketwise.table_relations() %}
-{{ bucketwise.stored_rows(bucketwise.tick_columns(), bucketwise.tick_queries() if execute else []) }}
+{{ bucketwise.stored_tick_rows(bucketwise.ticks() if execute else []) }}

@@ -43,7 +43,7 @@ grid as (
     select arms.*, buckets.n as bucket, blocks.block
     from arms
     cross join buckets
-    inner join (select distinct computation_id, block from {{ bucketwise.public_ref('ab_pieces') }}) as blocks
+    inner join (select distinct computation_id, block from {{ bucketwise.public_ref('ab_pieces') }} as pieces) as blocks
         on arms.computation_id = blocks.computation_id
 ),
 
@@ -80,7 +80,7 @@ totals as (
 layouts as (
     {%- for column in ['0'] + measures %}
     select *, {{ bucketwise.quotient('coalesce(' ~ column ~ '_column, 0)', width) if not loop.first else 0 }} as block
-    from {{ bucketwise.public_ref('ab_layout') }}
+    from {{ bucketwise.public_ref('ab_layout') }} as layout
     where kind <> 'formula'
     {%- if not loop.last %}
     union distinct
@@ -92,7 +92,7 @@ sliced_layouts as (
     select distinct results.slice, layouts.*
     from (
         select distinct computation_id, slice, metric
-        from {{ bucketwise.public_ref('ab_stored_statistics') }}
+        from {{ bucketwise.public_ref('ab_stored_statistics') }} as statistics
         where kind = 'result'
     ) as results
     inner join layouts on results.computation_id = layouts.computation_id and results.metric = layouts.metric

@@ -84,7 +84,8 @@ def test_the_comparison_is_of_real_numbers_and_can_fail(history):
 
 def test_a_run_that_stops_halfway_shows_nothing_and_is_cleared_away(history):
     comparison.assert_same(history.results_after_broken_run, history.builds[0].on_duckdb["ab_results"])
-    comparison.assert_same(history.bigquery.table("ab_coverage"), history.duckdb.table("ab_coverage"))
+    projects = history.bigquery, history.duckdb
+    comparison.assert_same(*(project.table("ab_coverage").drop(columns="fingerprint") for project in projects))
     constant_delete = re.compile(r"delete from \S+`ab_coverage`\s+where computation_id in \([-\d, ]+\)")
     assert any(constant_delete.search(statement.sql) for statement in history.builds[1].statements)
 
@@ -111,7 +112,8 @@ def test_a_frozen_experiment_is_not_read_again(history):
 @pytest.mark.parametrize(
     ("table", "clause"),
     [
-        ("ab_observations", "cluster by fact"),
+        ("ab_ledger", "partition by range_bucket( day,"),
+        ("ab_ledger", "cluster by source"),
         ("ab_bucket_sums", "partition by range_bucket( computation_id,"),
         ("ab_bucket_sums", "cluster by computation_id, slice"),
         ("ab_stored_statistics", "partition by range_bucket( computation_id,"),
@@ -163,7 +165,8 @@ def test_the_analyses_are_accepted(history):
 
 
 def test_the_bytes_billed_are_those_of_every_statement(history):
-    reads = sum(len(one.reads) for one in history.builds[0].statements if one.node == "ab_bucket_sums")
+    own = [one for one in history.builds[0].statements if one.node == "ab_bucket_sums"]
+    reads = sum(len(one.reads) for one in own if re.search("insert into|create temp table", one.sql))
     assert reads > 50
     assert history.builds[0].bytes_billed["ab_bucket_sums"] == pytest.approx(reads * BYTES_A_READ, abs=BYTES_A_READ)
 

@@ -1,10 +1,11 @@
-"""600 metrics and 100 experiments, each with 480. Statements are checked by the analyzer and the limits, not run."""
+"""600 metrics and 100 experiments, each with 480. Most statements are checked by the analyzer and the limits, not run."""
 
 from datetime import date, timedelta
 
 from bigquery import shop
 from bigquery.emulator.engine import Engine
 from bigquery.project import emulated
+from runs.killing import STEPS
 
 
 def metrics():
@@ -48,7 +49,7 @@ def experiments():
 
 
 def test_600_metrics_in_100_experiments(tmp_path):
-    engine = Engine(runs_queries=False)
+    engine = Engine(unrun_models=tuple(set(STEPS) - {"ab_table_days"}))
     with emulated(tmp_path, engine) as project:
         project.load(shop.PARTITIONS, **{name: rows[:1] for name, rows in shop.tables().items()})
         project.set_vars(**shop.variables())
@@ -56,8 +57,8 @@ def test_600_metrics_in_100_experiments(tmp_path):
         run = project.run("--select", "+ab_layout", "--warn-error", ab_now="2026-03-10")
 
     assert run.statuses["ab_layout"] == "success"
-    # Its time column on the last day, the expressions that could fail, and the copy that all passes share.
-    assert sum(one.reads.count("acme.shop.events") for one in engine.statements if "limit 0" not in one.sql) == 3
+    # Its time column, on the last day and then on all; its fingerprints; and the copy that all passes share.
+    assert sum(one.reads.count("acme.shop.events") for one in engine.statements if "limit 0" not in one.sql) == 4
     passes = [statement for statement in engine.statements if statement.node == "ab_bucket_sums"]
     assert all(any(f"_of_kind_{n}_" in statement.sql for statement in passes) for n in range(200))
     assert len(passes) <= 60

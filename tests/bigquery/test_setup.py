@@ -12,7 +12,7 @@ from bucketwise.cli import main
 
 @pytest.fixture
 def project(tmp_path):
-    with emulated(tmp_path, Engine(runs_queries=False)) as project:
+    with emulated(tmp_path, Engine()) as project:
         project.load(shop.PARTITIONS, **{name: rows[:1] for name, rows in shop.tables().items()})
         shop.define(project)
         yield project
@@ -47,7 +47,7 @@ def test_bad_expressions_are_named(project):
 
 def test_compile_works_before_the_tables_exist_and_a_build_says_which_is_missing(project):
     project.client.delete_table("acme.shop.events")
-    assert project.dbt("compile", "--select", "ab_observations", "ab_units", ab_now=shop.FIRST_RUN).success
+    assert project.dbt("compile", "--select", "ab_table_days", "ab_units", ab_now=shop.FIRST_RUN).success
     run = project.dbt("run", "--select", "ab_problems", ab_now=shop.FIRST_RUN)
     assert not run.success
     assert "table 'events'" in run.log

@@ -10,7 +10,8 @@ from benchmarks.monitor_calibration import QUANTILES, WARM_UP, scores, simulate
 
 FINDINGS = """
 {% if execute %}
-{{ bucketwise.query_sql({'stages': bucketwise.finding_stages(bucketwise.ticks()[0]), 'select': 'from findings'}) }}
+{% set stages = bucketwise.share_rows(bucketwise.ticks()) + bucketwise.finding_stages(bucketwise.ticks()[0]) %}
+{{ bucketwise.query_sql({'stages': stages, 'select': 'from findings'}) }}
 {% endif %}
 """
 

@@ -11,11 +11,11 @@ def history(tmp_path_factory):
     shop = Shop(tmp_path_factory.mktemp("shop"))
     shop.arrive(16)
     days = {}
-    for day in 10, 15, 16:
+    for day in 10, 15, 15, 16:  # The second on the 15th drops the rows that the frozen experiment had.
         order = list(shop.run_on(day).statuses)
         days[day] = SimpleNamespace(warehouse=shop.database.read_bytes(), seen=shop.seen())
     assert shop.status("finished") == "frozen"
-    return SimpleNamespace(shop=shop, days=days, order=order, frozen=shop.numbers("finished"))
+    return SimpleNamespace(shop=shop, days=days, order=order, frozen=shop.numbers("finished"), live=shop.numbers("live"))
 
 
 @pytest.fixture

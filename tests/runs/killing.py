@@ -1,5 +1,6 @@
 """Kills a run in the middle."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -22,6 +23,7 @@ def kill_in(project, model, **variables):
             os.kill(os.getpid(), signal.SIGKILL)
 
     def run():
+        gc.freeze()  # To collect one of the parent's DuckDB objects here, without its threads, would crash.
         project.listeners.append(kill)
         project.run(**variables)
 

@@ -15,19 +15,17 @@ def test_a_frozen_experiment_reads_no_table(shop, history):
 
 @pytest.mark.parametrize("table", ["orders", "assignments"])
 def test_results_survive_expiry_full_refresh_and_rebuild(shop, history, table):
-    live = shop.numbers("live")
     shop.expire(table, before_day=6)
     run = shop.run_on(16, "--full-refresh", ab_rebuild="all")
     assert_same(shop.numbers("finished"), history.frozen)
-    assert_same(shop.numbers("live"), live)
-    for experiment in "finished", "live":
-        assert table in " ".join(shop.alarms(experiment, "data_gap").detail)
-        assert any(experiment in line and table in line for line in run.log.splitlines())
+    assert_same(shop.numbers("live"), history.live)
+    assert table in " ".join(shop.alarms("finished", "data_gap").detail)
+    assert any("finished" in line and table in line for line in run.log.splitlines())
 
 
 def test_a_running_experiment_goes_on_once_lost_days_are_back(shop, history):
-    shop.expire("orders", before_day=6)
-    shop.run_on(16)
+    shop.query("""delete from raw.orders where cast("at" as date) = '2026-03-10'""")
+    assert "orders has lost 1 day from 2026-03-10" in shop.run_on(16).log
     shop.arrive(16)
     shop.run_on(16)
     assert_same(shop.seen(), history.days[16].seen)

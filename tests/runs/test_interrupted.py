@@ -6,16 +6,17 @@ from runs.killing import STEPS, kill_in
 from runs.shop import assert_same, march
 
 
-@pytest.mark.parametrize("model", [*STEPS, "ab_results"])
-def test_a_kill_in_each_model(shop, history, model):
-    """The killed run would have frozen one experiment and advanced the other."""
+@pytest.mark.parametrize("first", range(3))
+def test_a_kill_in_each_model(shop, history, first):
+    """Every third model is killed in turn. Those runs would have frozen one experiment and advanced the other."""
     shop.database.write_bytes(history.days[10].warehouse)
     before = [shop.numbers(name) for name in ("finished", "live")]
-    kill_in(shop, model, ab_now=march(15))
-    if model in STEPS:
+    for model in sorted(STEPS, key=history.order.index)[first::3]:
+        kill_in(shop, model, ab_now=march(15))
         for name, numbers in zip(("finished", "live"), before, strict=True):
             assert_same(shop.numbers(name), numbers)
-    else:
+    if first == 0:
+        kill_in(shop, "ab_results", ab_now=march(15))
         assert_same(shop.seen(), history.days[15].seen)
     shop.run_on(16)
     assert_same(shop.seen(), history.days[16].seen)

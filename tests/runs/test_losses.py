@@ -59,7 +59,8 @@ def test_a_renamed_fact_after_expiry(shop, history):
 
 @pytest.mark.parametrize("purged", [f"{OLD} and user_id % 100 > 0", f"{OLD} and user_id % 5 < 2", "user_id % 10 > 0"])
 def test_a_purge_that_leaves_some_rows(shop, history, purged):
-    live = shop.numbers("live")
+    """One that spares the newest rows is expiry, which a running experiment outlives."""
+    live = history.live if OLD in purged else shop.numbers("live")
     shop.query(f"delete from raw.orders where {purged}")
     assert "orders has lost" in shop.run_on(16, ab_rebuild="all").log
     assert_same(shop.numbers("finished"), history.frozen)

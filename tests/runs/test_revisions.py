@@ -53,8 +53,9 @@ def test_a_decision_stands_until_a_rebuild_and_is_on_record_afterwards(shop):
     assert decision(shop) == "ship"
     assert_same(shop.numbers("finished"), shipped)
     # The three finals, and the last two computations of `live`.
-    for table in "ab_bucket_sums", "ab_stored_statistics", "ab_stored_health", "ab_manifests":
+    for table in "ab_pieces", "ab_stored_statistics", "ab_stored_health", "ab_manifests":
         assert shop.table(table).computation_id.nunique() == 5, table
+    assert set(shop.table("ab_bucket_sums").computation_id) <= set(shop.table("ab_pieces").written_by)
 
 
 def test_a_revision_for_each_change_and_none_for_a_quiet_day(shop):

@@ -25,6 +25,16 @@ def planned_relation(warehouse: Warehouse, name: str) -> Any:
     return _relation(warehouse, _own(nodes)[name])
 
 
+def narrowed_views(warehouse: Warehouse, names: Iterable[str], computation_ids: list[int]) -> dict[str, str]:
+    """For each of these public views, a subquery that gives its rows for those computations and reads no others."""
+    nodes = _own(warehouse.manifest.nodes.values())
+    narrowing = "{% do bucketwise.narrow_views(ids) %}"
+    return {
+        name: f"({warehouse.render(narrowing + nodes[name].raw_code, ids=computation_ids)}\n) as {name}"
+        for name in names
+    }
+
+
 def _own(nodes: Iterable[Any]) -> dict[str, Any]:
     return {node.name: node for node in nodes if node.package_name == "bucketwise"}
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bucketwise.batching import batches
-from bucketwise.report.relations import built_relations
+from bucketwise.report.relations import built_relations, narrowed_views
 from bucketwise.warehouse import Warehouse, WarehouseError
 
 Tables = dict[str, pa.Table]
@@ -28,6 +28,7 @@ OVERVIEW = {
         order by role desc, metric, variant""",
     "insights": "select * from {{ ab_insights }} order by metric, variant, insight, dimension, dimension_value",
     "alerts": "select * from {{ ab_alerts }} order by status != 'open', raised_at desc, metric, alert_id",
+    "computations": "{{ bucketwise.computations_by_experiment() }}",
     # A row of the latest day weighs more, since its buckets are read too.
     "sizes": """
         select experiment, sum(case when is_latest then 20 else 1 end) as size
@@ -49,6 +50,7 @@ DETAILS = {
         order by window_start, variant""",
     "histograms": (files(__package__) / "histograms.sql").read_text("utf-8"),
 }
+VIEWS_OF_A_BATCH = ["ab_results", "ab_daily", "ab_health", "ab_buckets"]
 IN_BATCH = (
     "{% set in_batch %}experiment in ("
     "{% for name in batch %}{{ bucketwise.text(name) }}{{ ', ' if not loop.last }}{% endfor %}"
@@ -81,6 +83,7 @@ class Reader:
         sizes = {row["experiment"]: row["size"] for row in overview["sizes"].to_pylist()}
         names = [row["experiment"] for row in self.experiments]
         self._batches = list(batches(((name, sizes.get(name, 0)) for name in names), BATCH_SIZE))
+        self._computations = overview["computations"]
         self._batch: list[str] = []
         self._details: Tables = {}
 
@@ -89,7 +92,10 @@ class Reader:
         if experiment not in self._batch:
             self._batch = next(batch for batch in self._batches if experiment in batch)
             self._show_progress(f"Reading results of {', '.join(self._batch)}")
-            self._details = self._read({name: IN_BATCH + query for name, query in DETAILS.items()}, batch=self._batch)
+            ids = self._computations.filter(pc.field("experiment").isin(self._batch))["computation_id"].to_pylist()
+            views = narrowed_views(self._warehouse, VIEWS_OF_A_BATCH, ids)
+            queries = {name: IN_BATCH + query for name, query in DETAILS.items()}
+            self._details = self._read(queries, batch=self._batch, **views)
         return {name: _own(table, experiment) for name, table in self._details.items()}
 
     def _read(self, templates: Mapping[str, str], **values: Any) -> Tables:
@@ -97,7 +103,7 @@ class Reader:
             name: NO_ROWS for name, model in MONITOR_MODELS.items() if name in templates and model not in self._built
         }
         queries = {
-            name: self._warehouse.render(template, **self._built, **values)
+            name: self._warehouse.render(template, **self._built | values)
             for name, template in templates.items()
             if name not in tables
         }

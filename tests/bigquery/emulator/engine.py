@@ -42,7 +42,7 @@ class Statement:
 
 @dataclass
 class Engine:
-    runs_queries: bool = True  # Otherwise statements are only checked, and tables stay empty.
+    unrun_models: tuple[str, ...] = ()  # What they write is only checked, so their tables stay empty.
     refuses_listing: bool = False
     tagged_tables: tuple[str, ...] = ()  # with a policy tag on a column that no definition uses
     tables: dict[str, dict] = field(default_factory=dict)  # by full name, as the REST API describes them
@@ -118,14 +118,14 @@ class Engine:
 
         if isinstance(tree, exp.Query):
             name = destination or f"emulator._results.{uuid4().hex}"
-            self.create(name, fields, self._translate(tree))
+            self.create(name, fields, to_duckdb(tree))
             return Outcome("SELECT", name)
         if isinstance(tree, exp.Create):
             return self._create(tree, fields, sql)
         name = full_name(tree.find(exp.Table))
         if isinstance(tree, exp.Drop) and name in self.tables:
             self.drop(name)
-        elif isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge) and self.runs_queries:
+        elif isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge) and self._node not in self.unrun_models:
             self.duckdb.sql(to_duckdb(tree))
         return Outcome(tree.key.upper(), name if name in self.tables else None)
 
@@ -147,4 +147,4 @@ class Engine:
         return Outcome("CREATE_VIEW" if tree.kind == "VIEW" else "CREATE_TABLE_AS_SELECT", name)
 
     def _translate(self, query: exp.Expression) -> str | None:
-        return to_duckdb(query) if self.runs_queries else None
+        return to_duckdb(query) if self._node not in self.unrun_models else None

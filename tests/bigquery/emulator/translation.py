@@ -8,6 +8,7 @@ from bigquery.emulator.rules import full_name
 SETUP = """
     set TimeZone = 'UTC';
     create macro checked_divide(a, b) as if(b = 0 and a is not null, error('division by zero'), a / b);
+    create macro farm_fingerprint(text) as cast(hash(text) >> 1 as bigint); -- Another hash, which serves as well.
 """
 TYPES = {
     "INTEGER": "bigint",
