@@ -9,7 +9,7 @@ from benchmarks.speed.workload import Bench, Rows, Workload
 # Each is listed under the workload in which it has most to do.
 TRIED_ON = {
     "daily": [
-        "integer_ids", "ordered_units", "paired_slicings", "nth_rows", "merged_stretches", "daily_keys",
+        "integer_ids", "paired_slicings", "nth_rows", "merged_stretches", "daily_keys",
         "first_sightings", "direct_sums", "ordered_rows", "single_roll_up",
     ],
     "cuped": ["merged_pre_periods", "lone_days", "unfiltered_rows"],

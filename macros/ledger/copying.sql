@@ -34,8 +34,8 @@
         {% do values.update({field.column: field.sql}) %}
     {% endfor %}
     {% for field in entry.fields.values() | selectattr('kind', 'eq', 'flag') %}
-        {% do flags.setdefault(field.column, ['cast(0 as ' ~ bucketwise.type_of('integer') ~ ')']).append(
-            'case when {} then {} else 0 end'.format(field.condition, field.bit)) %}
+        {% do flags.setdefault(field.column, []).append(
+            'case when {} then cast({} as {}) else 0 end'.format(field.condition, field.bit, bucketwise.type_of('integer'))) %}
     {% endfor %}
     {% for column, terms in flags.items() %}
         {% do values.update({column: terms | join('\n        + ')}) %}
@@ -44,12 +44,11 @@
         day='coalesce(' ~ bucketwise.table_day(plan, table) ~ ', 0)') %}
     {% set is_sliced = table.name in plan.slicings | sum('facts', []) %}
     {% set select %}
-select * from (
-    select {{ bucketwise._column_list(plan, values) }}
-    from {{ table.relation }}
-    where {{ bucketwise.table_filter(table, bucketwise.span_ranges(spans), entry.needs | map(attribute='last_day') | max) }}
-) as fact_rows
-{{ 'where ' ~ flags | join(' > 0 or ') ~ ' > 0' if not is_sliced }}
+select {{ bucketwise._column_list(plan, values) }}
+from {{ table.relation }}
+where
+    {{ bucketwise.table_filter(table, bucketwise.span_ranges(spans), entry.needs | map(attribute='last_day') | max) }}
+    and ({{ 'true' if is_sliced else entry.fields.values() | selectattr('kind', 'eq', 'flag') | join(' or ', 'condition') }})
     {% endset %}
     {{ return({'stages': [], 'select': select}) }}
 {% endmacro %}

@@ -27,7 +27,8 @@
 {% macro _hashed_facts(plan, entry, ranges) -%}
     {%- set moment = bucketwise.table_moment(plan, entry.table, late=true) %}
                 select
-                    '' as experiment_key, {{ moment }} as moment, {{ bucketwise.table_day(plan, entry.table) }} as day,
+                    cast(null as {{ bucketwise.type_of('text') }}) as experiment_key,
+                    {{ moment }} as moment, {{ bucketwise.table_day(plan, entry.table) }} as day,
                     {{ bucketwise.row_hash([moment] + entry.watched) }} as row_hash
                 from {{ entry.table.relation }}
                 where {{ bucketwise.table_filter(entry.table, ranges) }}

@@ -13,4 +13,5 @@
     {% set periods = plan.experiments | selectattr('computation_id', 'in', pass.readers) | map(attribute='pre_period') | list %}
     {% set edges = periods | map(attribute='from') | list + periods | map(attribute='until') | list %}
     {% do bucketwise.merge_rows(pass, stages, [], edges) %}
+    {% do pass.update(has_one_row_a_key=edges | unique | list | length == 2 and not pass.slicings) %}
 {% endmacro %}

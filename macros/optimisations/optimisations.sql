@@ -9,7 +9,7 @@
    recent       the same, for a pass that has been narrowed to recent days #}
 {% macro optimisations() %}
     {{ return({
-        'plan': ['integer_ids', 'ordered_units', 'paired_slicings', 'packing_by_readers'],
+        'plan': ['integer_ids', 'paired_slicings', 'packing_by_readers'],
         'strategies': ['merged_pre_periods', 'nth_rows', 'merged_stretches', 'daily_keys'],
         'pass': [
             'first_sightings', 'reachable_units', 'direct_sums', 'lone_days', 'closed_windows',

@@ -7,7 +7,7 @@
    blocks                the terms that share a query; see `packed_blocks`
    columns               {term id: column}. Column c is sum_(c mod width) in the rows of block c div width
    passes                one for each query; see `plain_pass`
-   compares_integers, unit_order, term_order, slicings_per_facet   set by optimisations #}
+   compares_integers, term_order, slicings_per_facet   set by optimisations #}
 {% macro physical_plan(logical, relations) %}
     {% set plan = bucketwise.packed_plan(logical, relations) %}
     {% set passes = [] %}
@@ -34,7 +34,7 @@
 {# All but the blocks and passes, for a caller that makes its own queries. #}
 {% macro unpacked_plan(logical, relations) %}
     {% set plan = dict(logical, relations=relations, optimisations=bucketwise.optimisations_in_use(),
-        compares_integers=false, unit_order='', term_order=logical.terms | list, slicings_per_facet=1) %}
+        compares_integers=false, term_order=logical.terms | list, slicings_per_facet=1) %}
     {% do bucketwise.optimise_plan(plan) %}
 
     {% set ids = [] %}

@@ -2,5 +2,4 @@
 {% if execute %}
 {%- set run = bucketwise.current_run() %}
 {{ bucketwise.units(run, bucketwise.ledger_assignment_rows(run, ledger), cells) }}
-{{- run.unit_order }}
 {% endif %}

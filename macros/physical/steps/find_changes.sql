@@ -8,10 +8,10 @@
         select
             {{ key }}, day
             {%- for partial in pass.partials.values() %},
-            {{ partial.combine }}(cast({{ partial.name }} as {{ bucketwise.type_of('float') }})) as {{ partial.name }}
+            {{ partial.combine if not pass.has_one_row_a_key }}(cast({{ partial.name }} as {{ bucketwise.type_of('float') }})) as {{ partial.name }}
             {%- endfor %}
         from {{ source }}
-        group by {{ key }}, day
+        {{ 'group by ' ~ key ~ ', day' if not pass.has_one_row_a_key }}
     {% endcall %}
 
     {% call bucketwise.stage(stages, 'key_changes') %}

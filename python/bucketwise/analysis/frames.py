@@ -1,6 +1,7 @@
 """Moves Arrow data in and out of the frames that dbt gives a Python model: DuckDB, BigFrames or Spark."""
 
 from collections.abc import Sequence
+from tempfile import TemporaryFile
 from typing import Any
 
 import pyarrow as pa
@@ -30,7 +31,7 @@ def write(session: Any, batches: pa.RecordBatchReader) -> Any:
     """What the model must return for dbt to store these rows. DuckDB takes them batch by batch."""
     engine = _engine(session)
     if engine not in ("bigframes", "pyspark"):
-        return batches
+        return _through_a_file(batches)
     fields = [field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field for field in batches.schema]
     table = batches.read_all().cast(pa.schema(fields))
     if engine == "bigframes":
@@ -39,6 +40,16 @@ def write(session: Any, batches: pa.RecordBatchReader) -> Any:
     tasks = table.to_batches(_ROWS_PER_SPARK_TASK)
     rows = session.sparkContext.parallelize(tasks).flatMap(lambda batch: batch.to_pylist())
     return session.createDataFrame(rows, ", ".join(f"`{field.name}` {_SPARK_TYPES[field.type]}" for field in fields))
+
+
+def _through_a_file(batches: pa.RecordBatchReader) -> pa.RecordBatchReader:
+    """Made while DuckDB waits for them, the batches would have their own queries run on one thread."""
+    file = TemporaryFile()  # noqa: SIM115 (The reader keeps it open.)
+    with pa.ipc.new_stream(file, batches.schema) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+    file.seek(0)
+    return pa.ipc.open_stream(file)
 
 
 def _engine(frame_or_session: Any) -> str:
