@@ -16,7 +16,8 @@ TIMES = {"events": "occurred_at", "orders": "occurred_at", "assignments": "assig
 # One user in a thousand, of those who entered before the last day, turns up in the other variant on it.
 SECOND_VARIANTS = """
     insert into raw.assignments
-    select distinct * replace (if(variant = 'control', 'treatment', 'control') as variant, timestamp '{day}' as assigned_at)
+    select distinct *
+        replace (if(variant = 'control', 'treatment', 'control') as variant, timestamp '{day}' as assigned_at)
     from raw.assignments where hash(user_id) % 1000 = 0"""
 
 

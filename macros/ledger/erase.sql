@@ -29,6 +29,7 @@
         'update ' ~ record ~ ' set fingerprint = fingerprint + 1 where ' ~ bucketwise.in_spans(spans),
         'delete from ' ~ ledger ~ ' where reading > ' ~ bucketwise.last_snapshot() ~ ' or ' ~ is_its,
         'delete from ' ~ bucketwise.own_relation('ab_units') ~ ' where cast(unit_id as ' ~ text ~ ') = ' ~ wanted,
+        'delete from ' ~ bucketwise.own_relation('ab_fingerprints') ~ " where subject = 'left out' and fingerprint = " ~ bucketwise.hash60(wanted),
     ] %}
         {% call statement('erase') %}{{ sql }}{% endcall %}
     {% endfor %}

@@ -38,13 +38,16 @@ increments as (
     from {{ bucketwise.pieced_sums(bucketwise.public_ref('ab_pieces'), bucketwise.public_ref('ab_bucket_sums')) }}
 ),
 
+blocks as (
+    select distinct pieces.computation_id, pieces.block from {{ bucketwise.public_ref('ab_pieces') }} as pieces
+),
+
 -- Every block, on every day, so that a running sum has a row to stand on.
 grid as (
     select arms.*, buckets.n as bucket, blocks.block
     from arms
     cross join buckets
-    inner join (select distinct computation_id, block from {{ bucketwise.public_ref('ab_pieces') }} as pieces) as blocks
-        on arms.computation_id = blocks.computation_id
+    inner join blocks on arms.computation_id = blocks.computation_id
 ),
 
 -- The latest day is read most, and needs no running sum. A filter on is_latest leaves only one half.
@@ -79,9 +82,9 @@ totals as (
 -- Every metric gets block 0, which every computation has.
 layouts as (
     {%- for column in ['0'] + measures %}
-    select *, {{ bucketwise.quotient('coalesce(' ~ column ~ '_column, 0)', width) if not loop.first else 0 }} as block
+    select layout.*, {{ bucketwise.quotient('coalesce(' ~ column ~ '_column, 0)', width) if not loop.first else 0 }} as block
     from {{ bucketwise.public_ref('ab_layout') }} as layout
-    where kind <> 'formula'
+    where layout.kind <> 'formula'
     {%- if not loop.last %}
     union distinct
     {%- endif %}
@@ -91,9 +94,9 @@ layouts as (
 sliced_layouts as (
     select distinct results.slice, layouts.*
     from (
-        select distinct computation_id, slice, metric
+        select distinct statistics.computation_id, statistics.slice, statistics.metric
         from {{ bucketwise.public_ref('ab_stored_statistics') }} as statistics
-        where kind = 'result'
+        where statistics.kind = 'result'
     ) as results
     inner join layouts on results.computation_id = layouts.computation_id and results.metric = layouts.metric
 )

@@ -196,10 +196,10 @@ def model():
     return names
 
 
-def test_the_three_versions_agree(model):
-    assert (
-        model["VERSION"] == bucketwise.__version__ == yaml.safe_load((ROOT / "dbt_project.yml").read_text())["version"]
-    )
+def test_the_versions_agree(model):
+    version = yaml.safe_load((ROOT / "dbt_project.yml").read_text())["version"]
+    assert model["VERSION"] == bucketwise.__version__ == version
+    assert f"release() %}}{{{{ return('{version}')" in (ROOT / "macros/storage/stored_experiments.sql").read_text()
 
 
 def test_another_version_of_the_library_stops_the_model(model, monkeypatch):

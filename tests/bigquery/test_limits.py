@@ -1,4 +1,4 @@
-"""600 metrics and 100 experiments, each with 480. Most statements are checked by the analyzer and the limits, not run."""
+"""600 metrics and 100 experiments, each with 480. Most statements are only checked, by the analyzer and limits."""
 
 from datetime import date, timedelta
 

@@ -20,7 +20,10 @@ METRICS = {
     "revenue": {"numerator": {"sum": ["revenue"], "cap": "p90"}},
     "big_spenders": {"numerator": {"sum": ["revenue"], "threshold": 40}},
     "bought_after_view": {"numerator": {"sum": ["orders"], "after": "views", "within": "1d", "cap": 2}},
-    "second_day": {"numerator": {"sum": ["minutes"], "window": {"from": "1d", "to": "2d"}}, "denominator": {"sum": ["views"]}},
+    "second_day": {
+        "numerator": {"sum": ["minutes"], "window": {"from": "1d", "to": "2d"}},
+        "denominator": {"sum": ["views"]},
+    },
     "score": {"numerator": {"sum": ["score"]}},
 }
 
@@ -35,15 +38,21 @@ class Month(Draw):
         metrics = [{"name": name} | metric for name, metric in METRICS.items()]
         experiments = [
             self.block("long", METRICS, key="three_arms", arms="abc", start=self.local(0), dimensions=["platform"]),
-            self.block("short", self.sample(sorted(METRICS), 4), key="enrolment", start=self.local(2), end=self.local(19)),
-            self.block("later", ["click_rate", "viewed"], key="ramp", start=self.local(15), dimensions=["city", "category"]),
+            self.block(
+                "short", self.sample(sorted(METRICS), 4), key="enrolment", start=self.local(2), end=self.local(19)
+            ),
+            self.block(
+                "later", ["click_rate", "viewed"], key="ramp", start=self.local(15), dimensions=["city", "category"]
+            ),
         ]
         variables = {
             "ab_assignments": [ASSIGNMENTS[0], ASSIGNMENTS[2]],
             "ab_facts": [{"source": ["raw", fact["name"]], **fact} for fact in FACTS],
             "ab_timezone": self.zone,
         }
-        self.world = World(variables, OBSERVATIONS, metrics, experiments, {name: [] for name in self.to_come}, EXPRESSIONS)
+        self.world = World(
+            variables, OBSERVATIONS, metrics, experiments, {name: [] for name in self.to_come}, EXPRESSIONS
+        )
 
     def block(self, name, metrics, arms="ab", **settings):
         variants = [{"name": arm, "weight": 1} for arm in arms]
@@ -56,7 +65,9 @@ class Month(Draw):
     def all_rows(self):
         rows = self.tables()
         # Some users turn up again in another variant, long after they entered.
-        returning = [row | {"arm": "b", "at": row["at"] + 6 * DAY} for row in self.sample(rows["exposures"], 60) if row["at"]]
+        returning = [
+            row | {"arm": "b", "at": row["at"] + 6 * DAY} for row in self.sample(rows["exposures"], 60) if row["at"]
+        ]
         rows["exposures"] += returning
         return {name: rows[name] for name in ["exposures", "roster", "events", "orders", "usage", "survey"]}
 
@@ -125,7 +136,10 @@ class Month(Draw):
     def edit_metrics(self):
         self.world.experiments[0]["secondary"].remove("regulars")
         self.world.experiments[1]["secondary"] = self.sample(sorted(METRICS), 4)
-        next(one for one in self.world.metrics if one["name"] == "big_spenders")["numerator"] = {"sum": ["margin"], "threshold": 20}
+        next(one for one in self.world.metrics if one["name"] == "big_spenders")["numerator"] = {
+            "sum": ["margin"],
+            "threshold": 20,
+        }
 
     def stop_an_experiment(self):
         """With hindsight, in the middle of a day."""

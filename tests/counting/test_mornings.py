@@ -29,7 +29,9 @@ def events_of(month):
     changes = CHANGES * 2 + ["edit_metrics"]
     events = dict(zip(month.sample(range(4, MORNINGS + 1), len(changes)), changes, strict=True))
     fates = ["skipped", "killed", "killed", "killed", "plain", "plain"]
-    return events | {MORNINGS - 1: "stop_an_experiment"}, dict(zip(month.sample(range(4, 29, 4), 6), fates, strict=True))
+    return events | {MORNINGS - 1: "stop_an_experiment"}, dict(
+        zip(month.sample(range(4, 29, 4), 6), fates, strict=True)
+    )
 
 
 def set_up(project, world, tables, schemas):
@@ -55,7 +57,10 @@ def assert_as_the_reference(project, month, frozen):
 
 
 def public_tables(project):
-    return {name: project.query(f"from ({sql}) where experiment = 'long' order by all") for name, sql in PUBLIC_TABLES.items()}
+    return {
+        name: project.query(f"from ({sql}) where experiment = 'long' order by all")
+        for name, sql in PUBLIC_TABLES.items()
+    }
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, LAST_SEED + 1))

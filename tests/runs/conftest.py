@@ -15,7 +15,9 @@ def history(tmp_path_factory):
         order = list(shop.run_on(day).statuses)
         days[day] = SimpleNamespace(warehouse=shop.database.read_bytes(), seen=shop.seen())
     assert shop.status("finished") == "frozen"
-    return SimpleNamespace(shop=shop, days=days, order=order, frozen=shop.numbers("finished"), live=shop.numbers("live"))
+    return SimpleNamespace(
+        shop=shop, days=days, order=order, frozen=shop.numbers("finished"), live=shop.numbers("live")
+    )
 
 
 @pytest.fixture

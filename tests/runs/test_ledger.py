@@ -4,9 +4,13 @@ import copy
 
 import pytest
 
+from bucketwise.report.relations import narrowed_views
+from bucketwise.report.tables import VIEWS_OF_A_BATCH
+from bucketwise.warehouse import Warehouse
 from runs.shop import assert_same, editable_definitions, march
 
 DOUBLED = """update raw.orders set amount = 2 * amount where cast("at" as date) = '2026-03-{:02}'"""
+IN_THE_OTHER_ARM = """timestamp '2026-03-15 12:00' as "at", 17 as user_id, 'live' as test, 'control' as arm"""
 
 
 @pytest.fixture
@@ -89,6 +93,14 @@ def test_an_erased_unit_is_gone_from_expired_days_too(shop):
     assert orders(shop) == counted(shop, "one", 15, "user_id != 17") < counted(shop, "one", 15)
 
 
+def test_erasing_a_unit_in_two_variants_takes_its_hash_too(shop):
+    shop.query(f"insert into raw.assignments by name select {IN_THE_OTHER_ARM}")
+    shop.run_on(16)
+    assert len(shop.table("ab_fingerprints", subject="left out")) == 1
+    assert shop.dbt("run-operation", "bucketwise.erase", "--args", "{unit: user, id: 17}").success
+    assert shop.table("ab_fingerprints", subject="left out").empty
+
+
 def test_no_unit_id_is_kept_once_all_have_frozen(shop):
     lists, entries = editable_definitions()
     entries["experiments", "live"]["end"] = "2026-03-12"
@@ -127,3 +139,14 @@ def test_a_dropped_table_is_made_again(shop, history, table):
     shop.query(f"drop table {table}")
     shop.run_on(16)
     assert_same(shop.seen(), history.days[16].seen)
+
+
+def test_the_report_reads_one_experiment_with_all_that_it_carries(shop):
+    shop.run_on(16)
+    warehouse = Warehouse("--project-dir", str(shop.path), "--profiles-dir", str(shop.path))
+    computations = warehouse.fetch(warehouse.render("{{ bucketwise.computations_by_experiment() }}")).to_pandas()
+    ids = computations.query("experiment == 'live'").computation_id.tolist()
+    for name, narrowed in narrowed_views(warehouse, VIEWS_OF_A_BATCH, ids).items():
+        found = shop.query(f"from {narrowed} where experiment = 'live' order by all")
+        assert_same({name: found}, {name: shop.table(name, experiment="live")})
+        assert len(shop.query(f"from {narrowed} where experiment = 'finished'")) == 0

@@ -9,7 +9,8 @@ START, DAYS, RETENTION, TURNS_AFTER = date(2026, 3, 2), 60, 30, 16
 SPENDING = f"""
     select
         user_id, day, timestamp '{START} 12:00' + to_days(cast(day as integer)) as "at",
-        (5 + hash(user_id, day) % 11) * case when user_id % 2 = 0 or day < 0 then 1 when day < {TURNS_AFTER} then 1.3 else 0.6 end as amount
+        (5 + hash(user_id, day) % 11)
+        * case when user_id % 2 = 0 or day < 0 then 1 when day < {TURNS_AFTER} then 1.3 else 0.6 end as amount
     from range(600) as users (user_id), range(-14, {DAYS}) as days (day)"""
 ASSIGNED = f"""
     select user_id, day, "at" - interval 1 hour as "at", if(user_id % 2 = 0, 'control', 'new') as arm
@@ -38,7 +39,9 @@ def test_an_effect_that_turns_after_the_first_rows_expire(project):
 
     assert (decisions[16], decisions[63]) == ("ship", "do_not_ship")
     assert project.table("ab_experiments").status.item() == "frozen"
-    means = project.query(f"select sum(amount) / 300 as mean from ({SPENDING}) where day >= 0 group by user_id % 2 order by user_id % 2")
+    means = project.query(
+        f"select sum(amount) / 300 as mean from ({SPENDING}) where day >= 0 group by user_id % 2 order by user_id % 2"
+    )
     [result] = project.table("ab_results", is_latest=True).itertuples()
     assert [result.control_mean, result.mean] == pytest.approx(list(means["mean"]))
     assert result.lift == pytest.approx((16 * 0.3 - 44 * 0.4) / 60, abs=0.01)

@@ -45,12 +45,15 @@
 {% endmacro %}
 
 
-{# From the first moment that any reader needs to the last. A row with no time is in no period. #}
+{# From the first moment that any reader needs to the last. A row with no time is in no period.
+   The days are named too, since the ledger is partitioned by them. #}
 {% macro period_filter(plan, pass) %}
     {% set readers = plan.experiments | selectattr('computation_id', 'in', pass.readers) | list %}
     {% set first, last = ('pre_period.from', 'pre_period.until') if pass.is_pre_period else ('start', 'counted_until') %}
+    {% set begins, ends = readers | map(attribute=first) | min, readers | map(attribute=last) | max %}
     {% set bounds = [
-        'happened_at >= ' ~ readers | map(attribute=first) | min, 'happened_at < ' ~ readers | map(attribute=last) | max,
+        'happened_at >= ' ~ begins, 'happened_at < ' ~ ends,
+        'day between {} and {}'.format(bucketwise.day_of(begins), bucketwise.day_of(ends - 1)),
     ] %}
     {{ return(bounds if pass.is_pre_period or not bucketwise.untimed_facts(plan, pass.facts) else []) }}
 {% endmacro %}

@@ -23,7 +23,13 @@ from bucketwise.analysis.table import SCHEMA, record_batch
 from bucketwise.analysis.values import infinite_values
 
 
-def analyse(session: Any, tables: Tables, computation_ids: Sequence[int], tested_from: Mapping[int, int] | None = None, batch_values: int = BATCH_VALUES) -> Any:
+def analyse(
+    session: Any,
+    tables: Tables,
+    computation_ids: Sequence[int],
+    tested_from: Mapping[int, int] | None = None,
+    batch_values: int = BATCH_VALUES,
+) -> Any:
     """The frame that the Python model returns, for any stored computations: by default with results for all days."""
     parts = read_sums(tables.bucket_sums, read_experiments(tables, computation_ids, tested_from or {}), batch_values)
     batches = chain.from_iterable(

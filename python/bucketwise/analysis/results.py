@@ -30,7 +30,9 @@ NOTES = {
     Reason.NOISY_CONTROL: "Control's value is within noise of zero, so the lift has no bounds. Read the difference.",
 }
 INVALID_NOTE = "The arms' sizes do not fit their weights, so they cannot be compared. See sample_ratio in ab_health."
-LACKING_NOTE = "The metric lacks the rows of days that had expired before it was defined. See expired_days in ab_health."
+LACKING_NOTE = (
+    "The metric lacks the rows of days that had expired before it was defined. See expired_days in ab_health."
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Results:
 
 
 def day_alone(sums: Sums, metric: Metric, picked: Any) -> np.ndarray:
-    """Each day's own figures, over (DAY_ALONE, arm, slice, day). The first two are NaN where days do not stand alone."""
+    """Each day's figures, over (DAY_ALONE, arm, slice, day). The first two are NaN where days do not stand alone."""
     new_units = np.min([sums.daily(operand.units_column) for operand in sums.experiment.inputs(metric)], axis=0)
     if not metric.is_plain:
         return np.stack([*np.full((2, *sums.shape), np.nan), new_units])[:, :, picked]
@@ -51,7 +53,9 @@ def day_alone(sums: Sums, metric: Metric, picked: Any) -> np.ndarray:
         mean = np.where(denominator > 0, sums.level(metric.numerator_column, "day_value"), np.nan)
     else:
         with np.errstate(all="ignore"):
-            mean = sums.daily(metric.numerator_column) / (sums.running(metric.units_column) if metric.is_per_unit else denominator)
+            mean = sums.daily(metric.numerator_column) / (
+                sums.running(metric.units_column) if metric.is_per_unit else denominator
+            )
     return np.stack([mean, sums.daily(metric.rows_column), new_units])[:, :, picked]
 
 

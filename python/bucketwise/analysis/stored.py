@@ -34,7 +34,9 @@ def first_days_to_test(pieces: Any, computation_ids: Sequence[int]) -> dict[int,
     return {row["computation_id"]: row["tested_from"] for row in rows}
 
 
-def read_experiments(tables: Tables, computation_ids: Sequence[int], tested_from: Mapping[int, int]) -> list[Experiment]:
+def read_experiments(
+    tables: Tables, computation_ids: Sequence[int], tested_from: Mapping[int, int]
+) -> list[Experiment]:
     """Those of the computations that have a manifest, which is stored once all their sums are."""
     if not computation_ids:
         return []
@@ -55,7 +57,9 @@ def read_experiments(tables: Tables, computation_ids: Sequence[int], tested_from
     ]
 
 
-def _experiment(computation_id: int, manifest: Record, layout: list[Record], coverage: list[Record], tested_from: int) -> Experiment:
+def _experiment(
+    computation_id: int, manifest: Record, layout: list[Record], coverage: list[Record], tested_from: int
+) -> Experiment:
     if manifest["format_version"] > FORMAT_VERSION:
         raise ValueError(
             f"Computation {computation_id} was stored by a later release, in format {manifest['format_version']}. "

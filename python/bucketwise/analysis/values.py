@@ -13,7 +13,6 @@ from bucketwise.analysis.sums import Sums
 from bucketwise.analysis.wording import listed
 from bucketwise.stats import Reason
 
-
 # Far below the totals whose squares overflow.
 TOO_LARGE = 1e50
 
