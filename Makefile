@@ -16,7 +16,7 @@ demo: .venv/demo.installed
 	cd examples/marketplace && $(BIN)/dbt deps --quiet && $(BIN)/dbt build && $(BIN)/bucketwise report --out report
 
 test: lint browser
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # Needs a real BigQuery project, and costs money: see docs/bigquery.md.
 test-bigquery: .venv/test.installed

@@ -9,8 +9,17 @@ from harness import Project
 os.environ["DO_NOT_TRACK"] = "1"
 quick_dbt.remember_templates()
 quick_dbt.skip_stack_walks()
+quick_dbt.skip_checkpoints()
+quick_dbt.skip_debug_events()
 # dbt makes millions of short-lived objects, and full collections get slower with all that earlier tests keep.
 gc.set_threshold(200_000, 20, 100)
+
+# They start first, so that no worker is left with one of them at the end.
+SLOWEST_FILES = ["test_mornings.py", "test_builds.py", "test_random.py", "test_interrupted.py", "test_limits.py"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
 
 
 @pytest.fixture

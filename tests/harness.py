@@ -51,7 +51,7 @@ class Project:
             "type": "duckdb",
             "path": str(self.database),
             "keep_open": False,
-            "settings": {"TimeZone": connection_zone, "autoinstall_known_extensions": False},
+            "settings": {"TimeZone": connection_zone, "autoinstall_known_extensions": False, "threads": 1},
         }
         self.write("profiles.yml", {"shop": {"target": "dev", "outputs": {"dev": output}}})
         self.set_vars()
@@ -125,7 +125,8 @@ class Project:
     def dbt(self, *arguments: str, **variables) -> Run:
         """Any dbt command, in this process, with keywords as `--vars`. It may fail.
 
-        The project is parsed again only after a change made through this class.
+        The project is parsed again only after a change made through this class. Pass `--write-json` to get
+        manifest.json and run_results.json.
         """
         lines = []
 
@@ -133,9 +134,10 @@ class Project:
             if event.info.level != "debug":
                 lines.append(event.info.msg)
 
+        quiet = QUIET + ([] if "--write-json" in arguments else ["--no-write-json"])
         parsed_vars = {name: value for name, value in variables.items() if name not in RUN_TIME_VARS}
         if self._manifest is None or parsed_vars != self._parsed_vars:
-            line = self._command_line(["parse", *self._parse_flags, *QUIET], parsed_vars)
+            line = self._command_line(["parse", *self._parse_flags, *quiet], parsed_vars)
             parsed = dbtRunner(callbacks=[keep]).invoke(line)
             if not parsed.success:
                 return Run(False, "\n".join([*lines, str(parsed.exception)]), {})
@@ -144,7 +146,7 @@ class Project:
         manifest.build_flat_graph()
         runner = dbtRunner(manifest=manifest, callbacks=[keep, *self.listeners])
         with duckdb.connect(self.database):  # Held open, or dbt would reopen the file for every model.
-            outcome = runner.invoke(self._command_line([*arguments, *QUIET], variables))
+            outcome = runner.invoke(self._command_line([*arguments, *quiet], variables))
         if outcome.exception:
             lines.append(str(outcome.exception))
         results = getattr(outcome.result, "results", [])

@@ -35,7 +35,7 @@ def set_up(bigquery: BigQueryProject, path: Path) -> Project:
 
 
 def build(project: Project, now: str) -> dict[str, pd.DataFrame]:
-    project.build("--warn-error", ab_now=now)
+    project.build("--warn-error", "--write-json", ab_now=now)
     return {name: project.table(name, **equal_to) for name, equal_to in TABLES.items()}
 
 

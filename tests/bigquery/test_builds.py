@@ -95,9 +95,12 @@ def test_tables_are_read_as_often_as_the_docs_say(history, run):
     statements = history.builds[run].statements
     monitor = [statement for statement in statements if statement.node == "ab_stored_ticks"]
     daily = [statement for statement in statements if statement.node not in ("ab_stored_ticks", "served")]
+    # Once for the fingerprints, and once for the days that differ: the tables without times have none the second time.
     # One more for each table with times, and for each that has float ids, text times or an expression that computes.
-    assert reads(daily) == Counter(events=3, orders=3, ratings=1, calls=3, balances=1, exposures=4, sellers=3)
-    assert reads(monitor) == Counter(events=2, orders=3, exposures=5)
+    untimed = 1 if run else 2
+    expected = Counter(events=4, orders=4, ratings=2, calls=4, balances=untimed, exposures=3, sellers=untimed)
+    assert dict(reads(daily)) == expected
+    assert dict(+reads(monitor)) == Counter(events=2, orders=3, exposures=2)
 
 
 def test_a_frozen_experiment_is_not_read_again(history):

@@ -69,7 +69,7 @@ def host(tmp_path_factory):
     project.set_vars(ab_assignments=[{"source": ["raw", "assigned"], **ASSIGNMENTS}], ab_facts=facts, ab_now=NOW)
     edit_profile(project, ci={"schema": "ci"})
     define(project)
-    project.build()
+    project.build("--write-json")
     shutil.copytree(project.path / "target", project.path / "production")
     return project
 

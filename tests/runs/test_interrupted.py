@@ -48,7 +48,7 @@ def test_models_may_run_one_invocation_at_a_time(shop, history):
 def test_retry_finishes_a_failed_run(shop, history, monkeypatch):
     with monkeypatch.context() as broken:
         broken.delattr("bucketwise.__version__")
-        assert shop.dbt("run", ab_now=march(16)).statuses["ab_statistics"] == "error"
+        assert shop.dbt("run", "--write-json", ab_now=march(16)).statuses["ab_statistics"] == "error"
     assert_same(shop.numbers("finished"), history.frozen)
     retry = shop.dbt("retry")
     assert retry.success, retry.log
