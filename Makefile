@@ -10,13 +10,17 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --no-annotate --custom-comp
 
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test test-bigquery lint browser bench calibrate lock
+.PHONY: demo test test-long test-bigquery lint browser bench calibrate lock
 
 demo: .venv/demo.installed
 	cd examples/marketplace && $(BIN)/dbt deps --quiet && $(BIN)/dbt build && $(BIN)/bucketwise report --out report
 
 test: lint browser
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not long"
+
+# A month of mornings, a kill in each model, and the largest project. CI runs these too.
+test-long: .venv/test.installed
+	$(BIN)/pytest -n 2 --dist loadfile -m long
 
 # Needs a real BigQuery project, and costs money: see docs/bigquery.md.
 test-bigquery: .venv/test.installed

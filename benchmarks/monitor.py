@@ -2,6 +2,7 @@
 
 import argparse
 import datetime as dt
+import os
 import shutil
 import statistics
 import tempfile
@@ -17,7 +18,7 @@ LOADS_PER_USER = 20
 def ramp(folder: Path, rows: int, days: int) -> Project:
     """The first days of a 10% ramp. Users enter steadily and keep coming back. p50 and p90 are watched in 55 slices."""
     users, seconds = rows // LOADS_PER_USER, DAYS * 86400
-    project = Project(folder)
+    project = Project(folder, threads=os.cpu_count() or 1)
     project.load(
         assignments=f"""
             select

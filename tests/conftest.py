@@ -15,7 +15,7 @@ quick_dbt.skip_debug_events()
 gc.set_threshold(200_000, 20, 100)
 
 # They start first, so that no worker is left with one of them at the end.
-SLOWEST_FILES = ["test_mornings.py", "test_builds.py", "test_random.py", "test_interrupted.py", "test_limits.py"]
+SLOWEST_FILES = ["test_builds.py", "test_random.py", "test_demo.py", "test_frozen.py", "test_ledger.py"]
 
 
 def pytest_collection_modifyitems(items):

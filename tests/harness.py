@@ -37,7 +37,7 @@ class Run:
 
 
 class Project:
-    def __init__(self, path: Path, *, link_package: bool = True, connection_zone: str = "UTC"):
+    def __init__(self, path: Path, *, link_package: bool = True, connection_zone: str = "UTC", threads: int = 1):
         self.path = path
         self.database = path / "warehouse.duckdb"
         self.vars = {}
@@ -51,7 +51,7 @@ class Project:
             "type": "duckdb",
             "path": str(self.database),
             "keep_open": False,
-            "settings": {"TimeZone": connection_zone, "autoinstall_known_extensions": False, "threads": 1},
+            "settings": {"TimeZone": connection_zone, "autoinstall_known_extensions": False, "threads": threads},
         }
         self.write("profiles.yml", {"shop": {"target": "dev", "outputs": {"dev": output}}})
         self.set_vars()

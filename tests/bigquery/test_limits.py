@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+import pytest
+
 from bigquery import shop
 from bigquery.emulator.engine import Engine
 from bigquery.project import emulated
@@ -48,6 +50,7 @@ def experiments():
         }
 
 
+@pytest.mark.long
 def test_600_metrics_in_100_experiments(tmp_path):
     engine = Engine(unrun_models=tuple(set(STEPS) - {"ab_table_days"}))
     with emulated(tmp_path, engine) as project:

@@ -63,6 +63,7 @@ def public_tables(project):
     }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(FIRST_SEED, LAST_SEED + 1))
 def test_thirty_mornings(seed, tmp_path):
     month, project = Month(seed), Project(tmp_path / "daily")

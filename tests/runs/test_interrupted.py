@@ -6,6 +6,7 @@ from runs.killing import STEPS, kill_in
 from runs.shop import assert_same, march
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("first", range(3))
 def test_a_kill_in_each_model(shop, history, first):
     """Every third model is killed in turn. Those runs would have frozen one experiment and advanced the other."""
