@@ -12,6 +12,7 @@ from benchmarks.speed.racing import race
 from benchmarks.speed.workload import Bench, Rows, Workload, take_turns
 
 USUAL = Shape(days_before=14)
+AGED = replace(USUAL, days=84, steady=True)
 TIMES = {"events": "occurred_at", "orders": "occurred_at", "assignments": "assigned_at"}
 # One user in a thousand, of those who entered before the last day, turns up in the other variant on it.
 SECOND_VARIANTS = """
@@ -52,7 +53,7 @@ def morning(bench: Bench) -> Rows:
 
 def aged(bench: Bench) -> Rows:
     young = before_last_morning(bench.workload(USUAL, "young"))
-    old = before_last_morning(bench.workload(replace(USUAL, days=84, steady=True)))
+    old = before_last_morning(bench.workload(AGED))
     day_14, day_84 = take_turns(bench.runs, young.build, old.build)
     yield "day 84", f"{day_84}; {day_84.seconds / day_14.seconds:.2f}x day 14"
     yield "slowest models", old.slowest_models()
@@ -65,6 +66,7 @@ def other_mornings(bench: Bench) -> Rows:
     for work, shape in {
         "text ids": replace(USUAL, text_ids=True),
         "six dimensions": replace(USUAL, dimensions=6),
+        "90 days": replace(USUAL, days=90),
         "100 small experiments": replace(USUAL, experiments=100, share=0.01),
     }.items():
         yield work, bench.build(before_last_morning(bench.workload(shape)))

@@ -1,9 +1,10 @@
-"""What each of the compiler's optimisations is worth: a first build without it, against one with all."""
+"""What each of the compiler's optimisations is worth: a build without it, against one with all."""
 
 from collections.abc import Iterator
 
 from benchmarks.speed.data import Shape
 from benchmarks.speed.metrics import drawn_metrics, many_metrics, one_of_each_kind
+from benchmarks.speed.mornings import AGED, before_last_morning
 from benchmarks.speed.workload import Bench, Rows, Workload
 
 # Each is listed under the workload in which it has most to do.
@@ -17,6 +18,7 @@ TRIED_ON = {
     "threshold": ["reachable_units"],
     "100 small experiments": ["ordered_figures"],
     "wide": ["packing_by_readers", "sparse_joins"],
+    "the morning of day 84": ["opening_sightings", "new_rows_alone", "active_keys"],
 }  # fmt: skip
 
 
@@ -42,3 +44,4 @@ def _workloads(bench: Bench) -> Iterator[tuple[str, Workload]]:
     workload = bench.workload(Shape(experiments=100, share=0.02))
     workload.define(many_metrics(), drawn_metrics(workload.experiments()))
     yield "wide", workload
+    yield "the morning of day 84", before_last_morning(bench.workload(AGED))

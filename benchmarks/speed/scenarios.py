@@ -1,5 +1,6 @@
 """What is timed. Each scenario yields rows of (work, result)."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -8,7 +9,7 @@ from benchmarks.speed.metrics import drawn_metrics, many_metrics, one_of_each_ki
 from benchmarks.speed.mornings import aged, morning, other_mornings
 from benchmarks.speed.optimisations import optimisations
 from benchmarks.speed.racing import race
-from benchmarks.speed.workload import Bench, Rows, take_turns
+from benchmarks.speed.workload import Bench, Rows, take_turns, timed
 
 COMMANDS = [
     "check",
@@ -18,6 +19,7 @@ COMMANDS = [
     "plan planned --population events --days 14",
     "find-seed planned --population events",
 ]
+READ_BUCKETS = "import duckdb; duckdb.connect('warehouse.duckdb').sql('select sum(numerator) from ab_buckets').show()"
 
 
 def unparsed(bench: Bench) -> Rows:
@@ -109,6 +111,19 @@ def frozen(bench: Bench) -> Rows:
     yield f"10 live and {count} frozen", f"{beside}; {beside.seconds / without.seconds:.2f}x the 10 alone"
 
 
+def reading(bench: Bench) -> Rows:
+    """Each pair is of one size and four times that size."""
+    for days in 21, 84:
+        workload = bench.workload(Shape(100_000, experiments=1, days=days))
+        workload.build()
+        [timing] = take_turns(bench.runs, partial(timed, [sys.executable, "-c", READ_BUCKETS], workload.folder))
+        yield f"all of ab_buckets, {days} days", timing
+    for experiments in 25, 100:
+        workload = bench.workload(Shape(100_000, experiments=experiments, share=0.1))
+        workload.build()
+        yield f"bucketwise report, {experiments} experiments", bench.command(workload, "report --out report")
+
+
 def commands(bench: Bench) -> Rows:
     for size, shape in {"small": Shape(5000, experiments=1), "large": Shape()}.items():
         workload = bench.workload(shape)
@@ -126,7 +141,7 @@ SCENARIOS: dict[str, Callable[[Bench], Rows]] = {
     "cuped": lambda bench: race(bench, bench.workload(Shape(days_before=14)), "--cuped"),
     **{
         scenario.__name__: scenario
-        for scenario in [unparsed, memory, tenfold, small, wide, shapes, kinds, bootstrap, frozen, commands]
+        for scenario in [unparsed, memory, tenfold, small, wide, shapes, kinds, bootstrap, frozen, reading, commands]
     },
     **{scenario.__name__: scenario for scenario in [morning, aged, other_mornings, optimisations]},
 }

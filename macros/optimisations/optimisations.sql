@@ -15,7 +15,7 @@
             'first_sightings', 'reachable_units', 'direct_sums', 'lone_days', 'closed_windows',
             'unfiltered_rows', 'sparse_joins', 'ordered_rows', 'single_roll_up', 'ordered_figures',
         ],
-        'recent': ['opening_sightings', 'new_rows_alone', 'active_keys', 'merged_history'],
+        'recent': ['opening_sightings', 'new_rows_alone', 'active_keys'],
     }) }}
 {% endmacro %}
 

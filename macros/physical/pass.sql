@@ -13,7 +13,7 @@
    sums          {name, term, partials, inputs, finish, is_additive, total, stored}: one for each
                  term. `total` is its SQL for a bucket, and `stored` that for the stored row
    from_day      the first day on which it must be right, or none for all; see `narrow_to_recent_days`
-   row_day, row_filters, member_filters, join_conditions, member_columns   more SQL for those places
+   row_filters, member_filters, join_conditions, member_columns   more SQL for those places
    has_one_row_a_key   whether each key of each member has one row when they meet, so that none need combining
    frames        SQL for a partial up to a day, and up to the day before
    scopes        a select that says which segments share a percentile cap
@@ -39,7 +39,6 @@
         'sums': [],
         'from_day': none,
         'has_one_row_a_key': false,
-        'row_day': 'day',
         'row_filters': {},
         'member_filters': [],
         'join_conditions': [],

@@ -19,9 +19,9 @@ from runs.shop import PUBLIC_TABLES, assert_same
 
 FIRST_SEED, LAST_SEED = map(int, os.environ.get("SEEDS", "0-0").split("-"))
 CHANGES = ["add_very_late_rows", "change_rows", "delete_rows", "change_an_assignment", "add_a_metric"]
-RECENT_OPTIMISATIONS = ["opening_sightings", "new_rows_alone", "active_keys", "merged_history"]
+RECENT_OPTIMISATIONS = ["opening_sightings", "new_rows_alone", "active_keys"]
 # What shows, in the SQL of the sums, that a way of sparing earlier days was taken.
-TRACES = ["leavers as", "active_units as", "openings as", "greatest(day, ", "session_key in (select"]
+TRACES = ["leavers as", "active_units as", "openings as", "session_key in (select"]
 
 
 def events_of(month):

@@ -3,7 +3,7 @@
     {% set patterns = pass.slicings | map(attribute='pattern') | unique | list %}
     {% call bucketwise.stage(stages, 'fact_rows') %}
         select
-            {{ bucketwise.column_name(pass.unit, 'id') }} as unit_id, fact, happened_at, {{ pass.row_day }} as day
+            {{ bucketwise.column_name(pass.unit, 'id') }} as unit_id, fact, happened_at, day
             {%- for name, sql in bucketwise.key_sql(pass).items() %},
             {{ sql }} as {{ name }}
             {%- endfor %}
