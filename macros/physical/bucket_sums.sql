@@ -23,7 +23,7 @@ from figures
 inner join (
     select distinct series, computation_id, slice, arm from {{ plan.relations.slices }}
 ) as names using (series)
-where {{ condition }}
+where {{ condition }}{{ pass.row_order }}
     {% endset %}
     {{ return({'stages': bucketwise.pass_stages(plan, pass), 'select': select}) }}
 {% endmacro %}

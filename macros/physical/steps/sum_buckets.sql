@@ -25,6 +25,5 @@
         from bucket_days
         inner join {{ plan.relations.slices }} as slices using ({{ pass.groups | join(', ') }})
         group by series, day, bucket
-        {{- pass.row_order }}
     {% endcall %}
 {% endmacro %}
