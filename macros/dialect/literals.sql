@@ -63,6 +63,16 @@ unnest(array<struct<
 {%- endmacro %}
 
 
+{# One row for `literal_rows`, from a mapping that may hold more than its columns. #}
+{% macro in_column_order(columns, values) %}
+    {% set row = [] %}
+    {% for name in columns %}
+        {% do row.append(values[name]) %}
+    {% endfor %}
+    {{ return(row) }}
+{% endmacro %}
+
+
 {# A select of the integers from `first` to `last`, as `n`. #}
 {% macro integers(first, last) %}
     {{ return(bucketwise.dialect('integers')(first, last)) }}

@@ -55,10 +55,7 @@
     {% set rows = [] %}
     {% for layout in bucketwise.metric_layouts(plan) %}
         {% set values = dict(layout, layout=loop.index0, details=tojson(layout.details)) %}
-        {% do rows.append([]) %}
-        {% for name in columns %}
-            {% do rows[-1].append(values[name]) %}
-        {% endfor %}
+        {% do rows.append(bucketwise.in_column_order(columns, values)) %}
     {% endfor %}
     {{ return(bucketwise.literal_rows(columns, rows)) }}
 {% endmacro %}

@@ -14,10 +14,7 @@
             pre_from=experiment.pre_period['from'] if experiment.pre_period else none,
             pre_until=experiment.pre_period.until if experiment.pre_period else none,
         ) %}
-        {% do rows.append([]) %}
-        {% for name in columns %}
-            {% do rows[-1].append(values[name]) %}
-        {% endfor %}
+        {% do rows.append(bucketwise.in_column_order(columns, values)) %}
     {% endfor %}
     {{ return(bucketwise.literal_rows(columns, rows)) }}
 {% endmacro %}
