@@ -68,11 +68,6 @@ check:
     meaning: Units have joined a metric but no row counts toward it. It fails for a primary metric or guardrail, and
       otherwise warns. One observation with no rows in a sum of several warns.
     advice: Check that facts and assignments use the same unit ids, and check the observation's filter.
-  expired_days:
-    label: Expired days
-    meaning: A metric was added or changed after some of the experiment's days had expired from its table, so it lacks
-      their rows. It fails for a primary metric or guardrail, and otherwise warns.
-    advice: Restore those rows, undo the change, or take the metric out of this experiment.
   infinite_values:
     label: Infinite values
     meaning: A value that counts toward a metric is infinite or too large to add. It fails for a primary metric or
