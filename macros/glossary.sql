@@ -4,12 +4,11 @@
 verdict:
   invalid:
     label: Invalid
-    meaning: The arms' sizes do not fit their weights, or the metric has an infinite value, so the arms cannot be
-      compared.
+    meaning: The split between the arms is broken, or the metric has an infinite value, so the arms cannot be compared.
     advice: Mend the cause that the row's note points to before reading any number.
   too_few_data:
     label: Too few data
-    meaning: An arm has under 50 units, or under 20 buckets are non-zero in the two arms together.
+    meaning: An arm has under 10 units, or under 20 buckets are non-zero in the two arms together.
     advice: Wait for more units, or use a broader metric or slice.
   better:
     label: Better
@@ -26,12 +25,12 @@ verdict:
 decision:
   invalid:
     label: Invalid
-    meaning: A health check fails, so the results cannot be trusted.
+    meaning: A health check fails, or the results are out of date, so they cannot be trusted.
     advice: Follow the failing check's detail. Decide nothing until it passes.
   ship:
     label: Ship
     meaning: A primary metric is better, or there is none and a guardrail has a margin. No primary metric or guardrail
-      is worse or short of data, and every margin holds.
+      is worse or short of data, every margin holds, and seven days or the planned end have passed.
     advice: Read any warnings and insights and then ship the variant named.
   do_not_ship:
     label: Do not ship
@@ -40,7 +39,7 @@ decision:
   keep_running:
     label: Keep running
     meaning: There are no grounds yet to ship a variant or to reject them all.
-    advice: Wait. Most of the test's power comes on the planned last day.
+    advice: Wait. The test gains power each day.
   inconclusive:
     label: Inconclusive
     meaning: The experiment ended without grounds to ship a variant or to reject them all.
@@ -49,8 +48,30 @@ check:
   sample_ratio:
     label: Sample ratio
     meaning: The arms' sizes are tested against their weights. It fails below p = 0.001.
-    advice: Correct the weights if they are wrong. Otherwise find where one arm loses or gains units, correct that and
-      start again.
+    advice: If the split has not drifted and the weights are not those that were served, correct them. Otherwise find
+      where one arm loses or gains units, correct that and start again.
+  split_drift:
+    label: Steady split
+    meaning: The arms should get the same shares of new units on every day. It fails below p = 0.001.
+    advice: Restore any lost assignments. If the weights changed, define each stage as an experiment of its own.
+  uneven_logging:
+    label: Even logging
+    meaning: It fails if one arm has no rows of an observation under a primary metric or guardrail, or if its rows or
+      values leap against another arm's from one day to the next.
+    advice: Correct the rows or the observation. If the variant is meant to do that, accept the check.
+  before_entry:
+    label: Balance just before entry
+    meaning: It fails if the arms differ in their rows of the hour or the day before entry, which do not count.
+    advice: Check that assignments are stamped at the same point in every arm.
+  unusable_rows:
+    label: Rows without an id or a time
+    meaning: It fails if the share of an observation's rows without an id jumps, or if rows without a time are more
+      common in one arm.
+    advice: Restore the ids or times.
+  plan_changed:
+    label: Changed plan
+    meaning: The end, the primary metrics, the guardrails or alpha changed after results were published. It warns.
+    advice: Undo the change, or accept the check if the change owes nothing to the results.
   multiple_variants:
     label: Units in several variants
     meaning: Units seen in more than one variant are left out. It warns once they number 1% of the smallest arm.
@@ -80,13 +101,13 @@ check:
     advice: Restore the rows, undo the change, or take the metric out of this experiment.
   data_gap:
     label: Gaps in the data
-    meaning: A table that normally has rows has none for a day. It fails for facts under a primary metric or guardrail
-      during the experiment, and otherwise warns.
-    advice: Load the missing days and build again.
+    meaning: A table or an observation has no rows, or far fewer or more than usual, on a day. Under a primary metric or
+      guardrail it fails if the latest day has none or over a fifth are missing. Otherwise it warns.
+    advice: Load the missing days and build again. If the day really was unusual, accept the check.
   dimension_balance:
     label: Balance of dimensions
-    meaning: The arms should have the same mix of each assignment dimension. It warns when chance cannot explain the
-      difference.
+    meaning: The arms should have the same mix of each assignment dimension. It warns below p = 0.01, and fails below
+      p = 0.001.
     advice: Check that every group is assigned and logged alike in each arm, and that the treatment cannot change the
       dimension.
   pre_period_balance:
@@ -101,7 +122,8 @@ check:
       its own block waits.
   blocked:
     label: Blocked by a mistake
-    meaning: Something that the experiment uses has a mistake, so it keeps its last results.
+    meaning: Something that the experiment uses has a mistake, so it keeps its last results. It fails once they are
+      out of date.
     advice: Correct what the failed build lists, and build again.
 insight:
   fading:
@@ -116,6 +138,10 @@ insight:
     label: Slice differs
     meaning: The lift in a slice differs from that in the rest by more than chance explains.
     advice: Look for a fault or a cause particular to that slice.
+  denominator_moved:
+    label: The denominator moved
+    meaning: The variant changed a ratio's denominator, so the ratio can rise while its numerator falls.
+    advice: Judge the numerator and the denominator per unit before trusting the ratio.
   one_bucket:
     label: One bucket decides
     meaning: Leaving out one bucket, hence perhaps one unit, changes the verdict.
@@ -123,3 +149,9 @@ insight:
 {% endset %}
     {{ return(fromyaml(entries)) }}
 {% endmacro %}
+
+
+{# What follows a finding's own advice once the results are final. #}
+{% macro frozen_advice() -%}
+    The experiment is frozen, so name it in the var ab_rebuild for a change in the data to count.
+{%- endmacro %}

@@ -20,7 +20,7 @@ class Bound:
 
     def __str__(self) -> str:
         if np.isinf(self.low) and np.isinf(self.high):
-            return "none: a known limit"
+            return "none"
         if np.isinf(self.low):
             return f"at most {100 * self.high:g}%"
         if np.isinf(self.high):

@@ -54,6 +54,15 @@ def returning_buyers(units, share):
     return stats.Ratio(units.sums(during, who, units.day_after_entry(who)), None, units.counts, units.sums(before, who))
 
 
+def cities(units, sigma):
+    """A few units of very different sizes, all there from the first day, with a pre-period."""
+    units = Units(units.rng, units.size, units.days, enrol_days=1)
+    rates = 100 * units.rng.lognormal(0, sigma, units.size)
+    who, day = np.indices((units.size, units.days)).reshape(2, -1)
+    orders = units.sums(units.rng.poisson(rates[who]), who, day)
+    return stats.Ratio(orders, None, units.counts, units.sums(units.rng.poisson(14 * rates)))
+
+
 def three_arms(rng):
     control, *variants = (correlated(Units(rng, 3000, 14), 5, 0.3) for _ in range(3))
     pairs = [(name, pair) for name, arm in zip("bc", variants, strict=True) for pair in zip(control, arm, strict=True)]
@@ -67,11 +76,13 @@ def secondary_slices(rng):
     return ever_called([primary(arm(), arm(), role="secondary") for _ in range(3)], 14)
 
 
-def power(rng):
+def power(planned_days, rng):
+    """Whether it is found by day 14, and on what share of those days the experiment still ran."""
     shift = 2.8016 * np.sqrt(2 / 5000)  # what a single test at 5% finds 80% of the time
     arms = (correlated(Units(rng, 5000, 14), 1, 0, each)[0] for each in (0, shift))
-    verdicts = judge(claims_of([primary(*arms)]), stats.Design(planned_days=14))[1]
-    return verdicts[0, -1] == stats.VERDICTS.index("better")
+    verdicts = judge(claims_of([primary(*arms)]), stats.Design(planned_days=planned_days))[1]
+    is_found = np.maximum.accumulate(verdicts[0] == stats.VERDICTS.index("better"))
+    return (is_found[-1], (1 + (~is_found[:-1]).sum()) / 14) if planned_days else is_found[-1]
 
 
 def near_copies(shift, rng):
@@ -98,8 +109,13 @@ def studies():
                 sizes = [round(total * share) for share in shares]
                 yield Study(f"A/A, {days} days, {name}, {split}", partial(equal_means, [metric] * 2, sizes, days), EVER)
         for name, metric in SMALL_METRICS.items():
-            simulate = partial(equal_means, [metric] * 2, (60, 60), days)
-            yield Study(f"A/A, {days} days, {name}, 60 units an arm", simulate, EVER)
+            for size in (12, 20, 60) if days == 14 else (60,):
+                simulate = partial(equal_means, [metric] * 2, (size, size), days)
+                yield Study(f"A/A, {days} days, {name}, {size} units an arm", simulate, EVER)
+    for sizes in (10, 10), (20, 20), (90, 10):
+        for sigma in 0.5, 1.5:
+            simulate = partial(equal_means, [partial(cities, sigma=sigma)] * 2, sizes, 14)
+            yield Study(f"A/A, cities whose sizes have sigma {sigma}, {sizes[0]} / {sizes[1]}", simulate, EVER)
     for split, shares in SPLITS.items():
         for name, (total, metrics) in {
             "variant's sd is 3 times control's": (8000, [partial(normal, sd=1), partial(normal, sd=3)]),
@@ -111,7 +127,7 @@ def studies():
     for sizes in (20_000, 20_000), (36_000, 4000):
         simulate = partial(equal_means, [revenue, partial(revenue, buyers=0.01, price=5)], sizes, 14)
         name = f"Equal means, a fifth of the buyers pay 5 times as much, {sizes[0]:,} / {sizes[1]:,}"
-        yield Study(name, simulate, [Bound(bound.measure) for bound in EVER])
+        yield Study(name, simulate, [Bound(bound.measure, high=0.08) for bound in EVER])
     for share, sizes in (0.05, (20_000, 20_000)), (0.05, (39_000, 1000)), (1, (60, 60)):
         simulate = partial(equal_means, [partial(returning_buyers, share=share)] * 2, sizes, 14)
         yield Study(f"A/A, revenue with CUPED, {sizes[0]:,} / {sizes[1]:,}", simulate, EVER)
@@ -120,7 +136,9 @@ def studies():
     yield Study("A/A, 10 primary metrics correlated at 0.95", partial(near_copies, 0), [rarely("any called")], 4000)
     gains = [Bound("any found", low=0.6), Bound("more than under Holm, in points", low=0.08)]
     yield Study("An effect in 10 metrics correlated at 0.95", partial(near_copies, 0.056), gains)
-    yield Study("An effect that one test finds 80% of the time", power, [Bound("found at the end", low=0.77)], 10_000)
+    sooner = [Bound("found", low=0.77), Bound("of the 14 days used", high=0.771)]
+    yield Study("An effect that one test finds 80% of the time", partial(power, 14), sooner, 10_000)
+    yield Study("The same effect with no end", partial(power, None), [Bound("found by day 14", low=0.54)], 10_000)
     for sizes in (20_000, 20_000), (36_000, 4000):
         name = f"Revenue harmed by exactly its margin, {sizes[0]:,} / {sizes[1]:,}"
         yield Study(name, partial(harm_at_the_margin, sizes), [rarely("margin ever shown to hold")])

@@ -40,6 +40,10 @@ vars:
       timestamp: loaded_at
       units: {user: user_id}
       dimensions: [page]
+    - name: taps
+      model: taps
+      timestamp: tapped_at
+      units: {user: user_id}
 
   ab_defaults:
     cuped_days: 7

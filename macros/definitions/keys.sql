@@ -95,6 +95,13 @@ experiment:
   metric_sets: {type: name, list: true}
   assign: {type: assign, hashed: false}
   revision: {type: integer, min: 1, hashed: false}
+  accept: {type: acceptance, list: true}
+acceptance:
+  check: {type: keyword, required: true, among: [sample_ratio, split_drift, multiple_variants, unknown_variants,
+    no_facts_matched, expired_days, data_gap, uneven_logging, before_entry, unusable_rows, dimension_balance,
+    pre_period_balance, plan_changed]}
+  subject: {type: name}
+  why: {type: name, required: true}
 variant:
   name: {type: name, required: true, shorthand: true}
   weight: {type: number, above: 0}

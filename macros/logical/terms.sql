@@ -10,7 +10,7 @@
 
     {% set terms, metrics = {}, {} %}
     {% for experiment in experiments %}
-        {% do bucketwise._add_term(terms, {'aggregate': 'units'}, [experiment.computation_id]) %}
+        {% do bucketwise.add_term(terms, {'aggregate': 'units'}, [experiment.computation_id]) %}
     {% endfor %}
     {% for (unit, name), ids in readers.items() %}
         {% set metric = bucketwise.definitions().metrics[name] %}
@@ -35,20 +35,20 @@
         {{ return({'addends': []}) }}
     {% endfor %}
 
-    {% set units = bucketwise._add_term(terms, {'aggregate': 'units', 'closes_after': metric.closes_after}, ids) %}
+    {% set units = bucketwise.add_term(terms, {'aggregate': 'units', 'closes_after': metric.closes_after}, ids) %}
     {% set roles = {'units': units, 'denominator': units, 'addends': []} %}
     {% for side, term in sides.items() %}
-        {% do roles.update({side: bucketwise._add_term(terms, term, ids)}) %}
+        {% do roles.update({side: bucketwise.add_term(terms, term, ids)}) %}
     {% endfor %}
     {% if metric.quantile %}
         {{ return(roles) }}
     {% endif %}
 
-    {% do roles.update(rows=bucketwise._add_term(terms, bucketwise._sign_of_rows(sides.numerator), ids)) %}
+    {% do roles.update(rows=bucketwise.add_term(terms, bucketwise._sign_of_rows(sides.numerator), ids)) %}
     {% for term in sides.values() if term.observations[1:] %}
         {% for name in term.observations %}
             {% set alone = bucketwise._sign_of_rows(dict(term, observations=[name])) %}
-            {% do roles.addends.append([name, bucketwise._add_term(terms, alone, ids)]) %}
+            {% do roles.addends.append([name, bucketwise.add_term(terms, alone, ids)]) %}
         {% endfor %}
     {% endfor %}
 
@@ -57,7 +57,7 @@
         {% do roles.update(pre_denominator=units) %}
         {% for side, term in sides.items() %}
             {% set before = dict(term, is_pre_period=true, window=none) %}
-            {% do roles.update({'pre_' ~ side: bucketwise._add_term(terms, before, adjusted_ids)}) %}
+            {% do roles.update({'pre_' ~ side: bucketwise.add_term(terms, before, adjusted_ids)}) %}
         {% endfor %}
     {% endif %}
     {{ return(roles) }}
@@ -100,7 +100,7 @@
    closes_after    how long after its entry a unit joins the metric
    is_pre_period   it is over CUPED's days, before the experiment
    id, facts, readers   are added here; readers are the ids of the computations that need it #}
-{% macro _add_term(terms, term, readers) %}
+{% macro add_term(terms, term, readers) %}
     {% set id = bucketwise._term_id(term) %}
     {% if id not in terms %}
         {% set full = dict({'observations': [], 'groupby': [], 'closes_after': 0}, **term) %}

@@ -39,7 +39,7 @@
 
 {# (strategy, lane). All of them merge a unit's rows, so none suits a term that needs each row's time. #}
 {% macro strategy_for(plan, term) %}
-    {% set needs_each_row = term.after or bucketwise.untimed_facts(plan, term.facts)
+    {% set needs_each_row = term.after or term.window or bucketwise.untimed_facts(plan, term.facts)
         or (term.closes_after and not term.is_pre_period) %}
     {% for name in plan.optimisations.strategies if not needs_each_row %}
         {% set lane = bucketwise[name ~ '_lane'](plan, term) %}

@@ -16,6 +16,13 @@
             {% do addends.append([observation, plan.columns[id]]) %}
         {% endfor %}
 
+        {% set watched = {} %}
+        {% for observation, ids in plan.get('watched', {}).get((unit, name), {}).items() %}
+            {% for role, id in ids.items() %}
+                {% do watched.setdefault(observation, {}).update({role: plan.columns[id]}) %}
+            {% endfor %}
+        {% endfor %}
+
         {% set written = bucketwise.metric_terms(metric) %}
         {% set modifiers = [] %}
         {% for term in written %}
@@ -33,6 +40,7 @@
                 'q': metric.quantile and metric.quantile.q,
                 'formula': metric.formula and metric.formula.postfix,
                 'addends': addends,
+                'watched': watched,
                 'terms': terms,
             },
         )) %}

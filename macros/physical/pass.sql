@@ -4,6 +4,7 @@
    steps         macros that each add stages to the query, in order; see `pass_stages`
    readers       the computations that it serves
    unit, facts, groupby, closes_after, is_pre_period, is_windowed   as its terms have them
+   lookback      how long before its entry a unit's rows are read, for a window that is before it
    slicings      those that split its rows, if it is the second pass of its block
    groups        the columns that say which slices a row is summed into
    key_columns   the columns of `groupby`
@@ -30,6 +31,7 @@
         'closes_after': first.closes_after,
         'is_pre_period': first.is_pre_period | default(false),
         'is_windowed': first.window | default(none) is not none,
+        'lookback': 0 - ([0] + terms | selectattr('window') | map(attribute='window.from') | list) | min,
         'slicings': slicings,
         'groups': ['segment', 'row_slice'] if slicings else ['segment'],
         'key_columns': [],
@@ -55,6 +57,7 @@
         {% do pass.sums.append(bucketwise._add_sum(pass, term, 'sum_' ~ loop.index0)) %}
     {% endfor %}
     {% do pass.row_filters.update(matches=bucketwise._matches_any(terms)) %}
+    {% do pass.join_conditions.append('fact_rows.happened_at >= members.entered_at - ' ~ pass.lookback) if pass.lookback %}
 
     {% set capping = ['cap_changes'] if terms | selectattr('cap') | list else [] %}
     {% set per_unit = ['read_rows', 'join_members', 'find_changes'] + capping + ['sum_buckets', 'roll_up'] %}

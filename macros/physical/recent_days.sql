@@ -19,7 +19,7 @@
     {% if pass.facts %}
         {% do pass.steps.insert(0, 'find_active_units') %}
         {% do pass.row_filters.update(active=bucketwise.column_name(pass.unit, 'id') ~ ' in (select unit_id from active_units)') %}
-        {% do pass.row_filters.update(recent='coalesce(day, {0}) >= {0}'.format(bucketwise.day_of(entered_from))) if pass.is_windowed %}
+        {% do pass.row_filters.update(recent='coalesce(day, {0}) >= {0}'.format(bucketwise.day_of(entered_from - pass.lookback))) if pass.is_windowed %}
     {% endif %}
 {% endmacro %}
 

@@ -3,6 +3,7 @@
     {%- set patterns = pass.slicings | map(attribute='pattern') | unique | list %}
     {%- set columns = ['cell', 'segment', 'counted_until'] + pass.member_columns %}
     {%- do columns.extend(['pre_from', 'pre_until']) if pass.is_pre_period %}
+    {%- do columns.append('starts_at') if pass.lookback %}
     {%- do columns.append('pattern') if patterns -%}
         select
             units.unit_id, units.bucket, units.entered_at,

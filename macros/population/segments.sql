@@ -3,7 +3,7 @@
    Where a fact dimension is part of the slicing, its value will go between `prefix` and `suffix`. #}
 {% macro segments(plan, cells) -%}
 with experiments as (
-    {{ bucketwise.experiment_rows(plan, ['last_day', 'counted_until', 'pre_from', 'pre_until']) }}
+    {{ bucketwise.experiment_rows(plan, ['last_day', 'starts_at', 'counted_until', 'pre_from', 'pre_until']) }}
 ),
 
 slicings as (
@@ -55,7 +55,7 @@ positioned as (
 select
     computation_id, cell, arm, slicing, dimension, pattern, facet, splits_rows, is_other, prefix, suffix,
     min(cell) over (partition by computation_id, arm, facet, signature) * {{ bucketwise.facet_limit() }} + facet as segment,
-    last_day, counted_until, pre_from, pre_until
+    last_day, starts_at, counted_until, pre_from, pre_until
 from positioned
 inner join experiments using (computation_id)
 {%- endmacro %}

@@ -2,7 +2,7 @@
     {{ return({
         'experiment': 'text', 'computation_id': 'integer', 'action': 'text', 'step': 'integer',
         'format_version': 'integer', 'run_at': 'integer', 'midnights': 'text',
-        'last_day': 'integer', 'has_settled': 'boolean', 'revision': 'integer',
+        'last_day': 'integer', 'has_settled': 'boolean', 'has_waited': 'boolean', 'revision': 'integer',
         'edit_waits': 'boolean', 'kept_because': 'text', 'blocked_by': 'text',
         'settings_hash': 'text', 'definition_hash': 'text',
         'settings': 'text', 'uses': 'text', 'design': 'text', 'design_change': 'text', 'inputs': 'text',
@@ -43,6 +43,10 @@
 {% endmacro %}
 
 
+{# How long after its end an experiment with broken data waits to be mended, before it freezes as it is. #}
+{% macro days_to_heal() %}{{ return(30) }}{% endmacro %}
+
+
 {% macro _action_columns(experiment) %}
     {% set definitions = bucketwise.definitions() %}
     {% set settling = definitions.late_days * bucketwise.day_length() %}
@@ -55,6 +59,8 @@
         'has_settled': experiment.last_day == experiment.final_day
             and definitions.now >= experiment.until + settling
             and not invocation_args_dict.get('sample'),
+        'has_waited': experiment.last_day == experiment.final_day
+            and definitions.now >= experiment.until + bucketwise.days_to_heal() * bucketwise.day_length(),
         'revision': experiment.revision,
         'edit_waits': experiment.edit_waits,
         'blocked_by': blocked_by if experiment.action == 'blocked' else none,
@@ -102,7 +108,7 @@
     {% endif %}
     {% set design = bucketwise.design_of(experiment) %}
     {{ return({
-        'settings': tojson(bucketwise.analysis_settings(experiment)),
+        'settings': tojson(bucketwise.analysis_settings(experiment, design)),
         'uses': tojson(bucketwise.uses_of(experiment)) if has_settled else none,
         'design': tojson(design),
         'design_change': bucketwise.design_change(design, previous),

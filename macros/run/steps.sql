@@ -51,7 +51,8 @@
     {% for id, registration in bucketwise.registered('sums').items() %}
         {% do columns.update({id: registration.place}) %}
     {% endfor %}
-    {% set plan = bucketwise.packed_plan(bucketwise.logical_plan(experiments, bucketwise.schedule().tables), relations, columns) %}
+    {% set logical = bucketwise.with_watched_terms(bucketwise.logical_plan(experiments, bucketwise.schedule().tables)) %}
+    {% set plan = bucketwise.packed_plan(logical, relations, columns) %}
     {% for id, column in plan.columns.items() if column != columns.get(id) %}
         {% do bucketwise.register('sums', id, 'float', column) %}
     {% endfor %}

@@ -88,6 +88,8 @@ select
         scheduled.action in ('frozen', 'kept', 'skipped')
         and stored.definition_hash <> scheduled.definition_hash
     ) as is_stale,
+    not stored.is_frozen and stored.last_day < scheduled.last_day
+        and coalesce(scheduled.kept_because, scheduled.blocked_by) is not null as is_behind,
     scheduled.edit_waits,
     scheduled.revision as named_revision,
     scheduled.kept_because,

@@ -44,10 +44,22 @@
 {% endmacro %}
 
 
+{# The rows that have no time, and would otherwise pass `table_filter`. #}
+{% macro untimed_filter(table, ranges) %}
+    {{ return(bucketwise._bare_time(table) ~ ' is null and ' ~ bucketwise.table_filter(dict(table, timestamp=none), ranges)) }}
+{% endmacro %}
+
+
+{% macro _bare_time(table) %}
+    {{ return(bucketwise.stored_moment(table) if table.kinds[table.timestamp] == 'text'
+        else bucketwise.column(bucketwise.guarded(table, table.timestamp))) }}
+{% endmacro %}
+
+
 {# The bare time column is compared with constants, which is what lets a warehouse skip partitions. #}
 {% macro _time_filter(table, ranges) %}
     {% set kind = table.kinds[table.timestamp] %}
-    {% set time = bucketwise.stored_moment(table) if kind == 'text' else bucketwise.column(bucketwise.guarded(table, table.timestamp)) %}
+    {% set time = bucketwise._bare_time(table) %}
     {% set periods = [] %}
     {% for first, last in bucketwise.merged_ranges(ranges) %}
         {% set bounds = [] %}

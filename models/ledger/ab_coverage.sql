@@ -1,4 +1,5 @@
 -- depends_on: {{ bucketwise.own_ref('ab_ledger_days') }}
+{% set ledger = bucketwise.public_ref('ab_ledger') %}
 {% if execute %}
 {%- set run = bucketwise.current_run() %}
 {%- set integer = bucketwise.type_of('integer') %}
@@ -56,4 +57,7 @@ from counted
 union all
 select computation_id, 'lacking' as kind, subject, '' as origin, day, 0 as row_count, 0 as silent_seconds, 0 as fingerprint
 from ({{ bucketwise.lacking_rows(run) }}) as lacking
+union all
+select computation_id, kind, subject, '' as origin, day, cast(row_count as {{ integer }}) as row_count, 0 as silent_seconds, 0 as fingerprint
+from ({{ bucketwise.observed_rows(run, ledger) }}) as observed
 {% endif %}

@@ -6,7 +6,7 @@ with scheduled as (
 
 select
     experiment, computation_id, action, step, format_version, run_at, midnights,
-    last_day, has_settled, revision, edit_waits, kept_because, blocked_by,
+    last_day, has_settled, has_waited, revision, edit_waits, kept_because, blocked_by,
     settings_hash, definition_hash, settings, uses, design, design_change, inputs,
     experiment_key, unit, description, owner, owner_email, url, file, metric_sets, variants, status, is_employees_only, alpha,
     {{ bucketwise.timestamp_of_moment('starts_at') }} as starts_at,

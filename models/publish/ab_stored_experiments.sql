@@ -7,7 +7,7 @@ with computed as (
         scheduled.experiment, scheduled.computation_id, scheduled.format_version,
         scheduled.settings_hash, scheduled.definition_hash, scheduled.last_day,
         scheduled.uses, scheduled.design, scheduled.design_change, scheduled.inputs,
-        scheduled.has_settled and summary.is_complete as is_frozen,
+        scheduled.has_settled and (summary.is_complete or scheduled.has_waited) as is_frozen,
         {{ bucketwise.timestamp_of_moment('scheduled.run_at') }} as computed_at,
         summary.units,
         summary.status as health,

@@ -12,7 +12,7 @@ checks as (
         health.status,
         health.value,
         health.p_value,
-        health.message as detail
+        health.message || case when published.is_frozen then ' {{ bucketwise.frozen_advice() }}' else '' end as detail
     from published
     inner join {{ bucketwise.public_ref('ab_stored_health') }} as health
         on published.computation_id = health.computation_id
@@ -53,7 +53,7 @@ checks as (
         'stored results' as subject,
         last_day as day,
         last_day,
-        'warn' as status,
+        case when is_behind then 'fail' else 'warn' end as status,
         null as value,
         null as p_value,
         kept_because as detail
@@ -68,7 +68,7 @@ checks as (
         'all' as subject,
         last_day as day,
         last_day,
-        'warn' as status,
+        case when is_behind then 'fail' else 'warn' end as status,
         null as value,
         null as p_value,
         'These results are no longer updated, because of a mistake in ' || blocked_by || '. The failed build says how to correct it.' as detail

@@ -122,10 +122,10 @@ models:
       - *dimension
       - *dimension_value
       - *as_of_date
-      - {name: insight, data_type: string, description: "`fading`, `growing`, `slice_differs` or `one_bucket`."}
-      - {name: value, data_type: *float, description: "The lift in the later days, in the slice, or with the bucket."}
-      - {name: reference_value, data_type: *float, description: "The lift in the earlier days, outside the slice, or without the bucket."}
-      - {name: p_value, data_type: *float, description: "That the two lifts differ, allowing for all that were tried; for `one_bucket`, `p_adjusted` without the bucket."}
+      - {name: insight, data_type: string, description: "`fading`, `growing`, `slice_differs`, `denominator_moved` or `one_bucket`."}
+      - {name: value, data_type: *float, description: "The lift in the later days, in the slice, of the denominator, or with the bucket."}
+      - {name: reference_value, data_type: *float, description: "The lift in the earlier days, outside the slice, of the numerator, or without the bucket."}
+      - {name: p_value, data_type: *float, description: "That the two lifts differ, or the denominator moved, allowing for all that were tried; for `one_bucket`, `p_adjusted` without the bucket."}
       - {name: bucket, data_type: int64, description: "For `one_bucket`, which one."}
       - {name: sentence, data_type: string, description: The finding in words.}
 

@@ -9,9 +9,10 @@ select distinct computation_id, slice, dimension, dimension_value from {{ bucket
 where slice <> 0
 {%- endset %}
 
+{%- set cells = bucketwise.own_ref('ab_cells') %}
 {%- set unknown_variants -%}
-select distinct computation_id, variant from {{ bucketwise.own_ref('ab_cells') }}
+select distinct computation_id, variant from {{ cells }}
 where arm = -1
 {%- endset %}
 
-{{ bucketwise.manifest_rows(settings, slices, unknown_variants) }}
+{{ bucketwise.manifest_rows(settings, slices, unknown_variants, execute and bucketwise.untimed_units(bucketwise.current_run(), cells)) }}

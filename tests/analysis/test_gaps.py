@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from analysis.world import MONDAY, PerUnit, World, people, rows_of
-from bucketwise.analysis.gaps import find_gaps
+from bucketwise.analysis.volume import find_gaps
 
 BUSY, NONE = [100] * 7, [0] * 7
 WEEKDAYS = [100] * 5 + [0, 0]

@@ -69,6 +69,7 @@ class World:
             "stopped_day": None,
             "enrol_last_day": None,
             "has_ended": True,
+            "complete_days": self.days,
             "variants": [{"name": "abcd"[arm], "weight": weight} for arm, weight in enumerate(self.weights)],
             "alpha": 0.05,
             "power": 0.8,

@@ -55,12 +55,14 @@ def test_each_experiment_gets_the_decision_that_was_planted(demo):
         "animated_hearts": "ship",
         "app_prompt": "invalid",
         "bundle_offers": "inconclusive",
+        "help_page": "ship",
         "image_service": "do_not_ship",
         "more_ads": "do_not_ship",
         "new_ranking": "ship",
         "one_tap_checkout": "ship",
         "rounder_buttons": "inconclusive",
         "seller_tips": "ship",
+        "share_sheet": "invalid",
     }
     assert experiments.status[["saved_searches", "seller_tips"]].tolist() == ["scheduled", "frozen"]
 

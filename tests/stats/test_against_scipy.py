@@ -112,5 +112,5 @@ def test_effective_tests_match_the_integral(p_value, correlation):
 
 
 def test_step_down_of_independent_tests_is_holm_sidak():
-    adjusted = step_down(np.array([0.04, np.nan, 0.001, 0.03]), np.eye(4))
+    adjusted = step_down(np.array([0.04, np.nan, 0.001, 0.03]), np.eye(4), np.ones(4))
     assert adjusted == pytest.approx([1 - 0.97**2, np.nan, 1 - 0.999**3, 1 - 0.97**2], rel=0.01, nan_ok=True)

@@ -78,7 +78,7 @@ def test_rounding_error_breaks_no_ties():
     [
         (ratio([5.0]), ratio([]), "too_few_data", Reason.NO_UNITS),
         (ratio([5.0]), ratio(NOISE), "too_few_data", Reason.ONE_BUCKET),
-        (converts(20, 49), converts(900, 1000), "too_few_data", Reason.FEW_UNITS),
+        (converts(4, 9), converts(900, 1000), "too_few_data", Reason.FEW_UNITS),
         (converts(1, 1000), converts(18, 1000), "too_few_data", Reason.FEW_BUCKETS),
         (ratio(NOISE + 2, 0 * NOISE), ratio(NOISE + 2, NOISE + 3), "inconclusive", Reason.UNDEFINED),
         (ratio(NOISE + 2), ratio([np.inf, *NOISE]), "inconclusive", Reason.NOT_FINITE),

@@ -68,6 +68,7 @@
         'guardrails': guardrails,
         'can_be_watched': can_be_watched,
         'revision': entry.revision,
+        'accept': entry.accept,
         'later_keys': bucketwise.later_keys(at.kinds, 'experiment', entry),
         'alpha': entry.alpha,
         'power': entry.power,

@@ -42,7 +42,8 @@
     {%- set day = 'members.joins_on' if pass.is_pre_period or pass.is_windowed
         else 'greatest(coalesce(fact_rows.day, 0), members.joins_on)' if pass.closes_after or has_untimed
         else 'fact_rows.day' %}
-    {%- set first, last = ('pre_from', 'pre_until') if pass.is_pre_period else ('entered_at', 'counted_until') %}
+    {%- set first, last = ('pre_from', 'pre_until') if pass.is_pre_period
+        else ('starts_at' if pass.lookback else 'entered_at', 'counted_until') %}
             select
                 members.segment, members.bucket, members.entered_at,
                 {{- ' coalesce(named.row_slice, -1) as row_slice,' if pass.slicings }}

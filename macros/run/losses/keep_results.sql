@@ -41,7 +41,7 @@
                 on pairs.computation_id = has.computation_id
                 and had.origin = has.origin
                 and coalesce(had.day, -1) = coalesce(has.day, -1)
-            where had.kind not like '%assignment' and had.kind <> 'lacking'
+            where had.kind in ('fact', 'utc_fact', 'key', 'utc_key')
         )
 
         select * from days

@@ -10,11 +10,12 @@ import numpy as np
 from scipy.special import chdtrc
 
 from bucketwise import stats
-from bucketwise.analysis.checks import WARN, Check
+from bucketwise.analysis.checks import FAIL, WARN, Check
 from bucketwise.analysis.experiment import Experiment, Slice
 from bucketwise.analysis.sums import Sums
 
 FALSE_ALARM_RATE = 0.01
+FALSE_FAILURE_RATE = 0.001
 # The chi-square distribution fits badly where an arm expects fewer units than this.
 LEAST_EXPECTED = 5
 
@@ -30,7 +31,8 @@ def dimension_balance(experiment: Experiment, units: np.ndarray) -> Iterator[Che
         detail = partial(
             _describe_mix, experiment.arms, [experiment.slices[index] for index in picked], units[:, picked]
         )
-        status = WARN * (p_value < FALSE_ALARM_RATE / len(positions))
+        adjusted = p_value * len(positions)
+        status = np.where(adjusted < FALSE_FAILURE_RATE, FAIL, WARN * (adjusted < FALSE_ALARM_RATE))
         yield Check("dimension_balance", dimension, status, chi_square, detail, p_value)
 
 

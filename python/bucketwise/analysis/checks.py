@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,30 @@ class Check:
     value: np.ndarray
     detail: Callable[[int], str]
     p_value: Any = np.nan
+    awaits_rows: bool = False  # It only warns, but rows are missing that may yet come.
+
+    @property
+    def delays_freezing(self) -> bool:
+        return bool(self.status[-1] == FAIL or self.awaits_rows)
+
+
+class Finding(NamedTuple):
+    """A fault that stands from the day at the index `evident_on`, until the data is mended."""
+
+    evident_on: int
+    p_value: float
+    words: str
+
+
+def failing_check(name: str, subject: str, days: int, findings: Sequence[Finding], advice: str) -> Check:
+    """Its value is 1 from the first finding on. Its detail gives the strongest so far."""
+
+    def strongest(day: int) -> Finding:
+        return min((found for found in findings if found.evident_on <= day), key=lambda found: found.p_value)
+
+    fails = np.arange(days) >= min((found.evident_on for found in findings), default=days)
+    p_value = np.array([strongest(day).p_value if fails[day] else np.nan for day in range(days)])
+    return Check(name, subject, FAIL * fails, 1.0 * fails, lambda day: f"{strongest(day).words} {advice}", p_value)
 
 
 def check_batch(experiment: Experiment, checks: Sequence[Check]) -> pa.RecordBatch:

@@ -1,6 +1,7 @@
 """Puts an experiment's sums in the form that the statistics take."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ def comparison(
         variant_name=experiment.arms[arm],
         weights=(experiment.weights[0], experiment.weights[arm]),
         higher_is_better=metric.direction == "increase",
-        margin=metric.margin if has_whole else None,
+        margin=metric.tested_margin if has_whole else None,
         is_share=metric.is_share,
         is_plain=metric.is_plain,
         splits_units=np.array([experiment.splits_units(piece) for piece in slices]),
@@ -90,6 +91,16 @@ def comparison(
 
 def comparisons_of(sums: Sums, metric: Metric) -> Iterator[tuple[list[Subject], stats.Comparison]]:
     """Each variant against control, in those of the slices that apply to the metric."""
+    compared = _comparisons_of(sums, metric)
+    if not (metric.decides and sums.slices[0] == WHOLE and sums.lacks_days):
+        return compared
+    return (
+        (subjects, replace(recent, history=history))
+        for (subjects, recent), (_, history) in zip(compared, _comparisons_of(sums.whole_history, metric), strict=True)
+    )
+
+
+def _comparisons_of(sums: Sums, metric: Metric) -> Iterator[tuple[list[Subject], stats.Comparison]]:
     slices, picked = applicable(sums, metric)
     if slices:
         control = sample(sums, metric, 0, picked)

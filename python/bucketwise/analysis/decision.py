@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from bucketwise import stats
 from bucketwise.analysis.checks import FAIL, Check
-from bucketwise.analysis.experiment import WHOLE, Experiment, Metric
+from bucketwise.analysis.experiment import WHOLE, Experiment, Metric, Record
 from bucketwise.analysis.results import Results
 from bucketwise.analysis.wording import change, counted, listed
 
 THIN_JOIN_SHARE = 0.05
+DAYS_TO_SHIP = 7  # so that every day of the week has been seen
 
 
 class Decision(NamedTuple):
@@ -20,7 +21,7 @@ class Decision(NamedTuple):
     variant: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
     """How a variant did on one primary metric or guardrail."""
 
@@ -30,6 +31,8 @@ class Outcome:
     diff: float
     p_adjusted: float
     margin_holds: bool
+    low: float = math.nan
+    high: float = math.nan
 
     @property
     def sign(self) -> int:
@@ -40,21 +43,35 @@ class Outcome:
         """A metric that cannot be tested, such as a tied quantile, passes only if it has not moved the wrong way."""
         return self.verdict == "too_few_data" or (math.isnan(self.p_adjusted) and not self.sign * self.diff >= 0)
 
+    @property
+    def risk(self) -> str:
+        """The largest harm that the sequential interval allows."""
+        harm = -self.low if self.sign > 0 else self.high
+        if math.isnan(harm):
+            return f"harm to {self.metric.name} cannot be bounded"
+        return f"{self.metric.name} could be up to {max(harm, 0):.1%} worse"
+
     def __str__(self) -> str:
         return self.metric.name if math.isnan(self.lift) else f"{self.metric.name} ({change(self.lift)})"
 
 
 class Case:
-    """The evidence for and against one variant."""
+    """The evidence for and against one variant. `caveats` are sentences that end its reason."""
 
-    def __init__(self, variant: str, outcomes: Sequence[Outcome]) -> None:
-        self.variant = variant
+    def __init__(
+        self, variant: str, outcomes: Sequence[Outcome], is_at_planned_end: bool, caveats: Sequence[str] = ()
+    ) -> None:
+        self.variant, self.caveats = variant, caveats
         self.primaries = [outcome for outcome in outcomes if outcome.metric.role == "primary"]
         self.margins = [outcome for outcome in outcomes if outcome.metric.margin is not None]
         self.better = [outcome for outcome in self.primaries if outcome.verdict == "better"]
         self.worse = [outcome for outcome in outcomes if outcome.verdict == "worse"]
         self.untested = [outcome for outcome in outcomes if outcome.is_untested]
-        self.unproven = [outcome for outcome in self.margins if not outcome.margin_holds and not outcome.is_untested]
+        unlimited = [o for o in outcomes if o.metric.role == "guardrail" and o.metric.margin is None]
+        # Waiting would tell no more of these, so the reason says how much harm is possible.
+        self.unbounded = [o for o in unlimited if is_at_planned_end or math.isnan(o.p_adjusted)]
+        self.bounded = self.margins + [outcome for outcome in unlimited if outcome not in self.unbounded]
+        self.unproven = [outcome for outcome in self.bounded if not outcome.margin_holds and not outcome.is_untested]
 
     @property
     def can_ship(self) -> bool:
@@ -67,12 +84,16 @@ class Case:
         return len(self.better), sum(gain for gain in gains if not math.isnan(gain))
 
     def __str__(self) -> str:
+        return " ".join([self._standing(), *self.caveats])
+
+    def _standing(self) -> str:
         better = [f"is better on {listed(map(str, self.better))}"] if self.better else []
         if self.worse:
             return f"{self.variant} {' but '.join([*better, f'is worse on {listed(map(str, self.worse))}'])}."
         if self.can_ship:
-            held = [f"keeps {_margins(self.margins)}"] if self.margins else []
-            return f"{self.variant} {listed([*better, *held, 'shows no harm to any primary metric or guardrail'])}."
+            held = [f"keeps {_margins(self.bounded)}"] if self.bounded else []
+            risks = [outcome.risk for outcome in self.unbounded + self.primaries if outcome.verdict != "better"]
+            return f"{self.variant} {listed([*better, *held])}." + f" Even so, {listed(risks)}." * bool(risks)
         unclear = [outcome for outcome in self.primaries if not self.better and not outcome.is_untested]
         doubts = [
             *([f"shows no clear change in {listed(map(str, unclear))}"] if unclear else []),
@@ -80,7 +101,7 @@ class Case:
             *([f"is not shown to keep {_margins(self.unproven)}"] if self.unproven else []),
         ]
         if not doubts:
-            return f"{self.variant} shows no harm, but no primary metric or guardrail margin gives grounds to ship it."
+            return f"No primary metric or guardrail margin gives grounds to ship {self.variant}."
         return f"{self.variant} {', but '.join([*better, listed(doubts)])}."
 
 
@@ -89,15 +110,17 @@ def decide(experiment: Experiment, cases: Sequence[Case], checks: Sequence[Check
     if failed:
         names = listed(dict.fromkeys(check.name for check in failed))
         return Decision("invalid", f"The results cannot be trusted ({names}). {failed[0].detail(-1)}")
+    undecided = "inconclusive" if experiment.has_ended else "keep_running"
     winners = sorted((case for case in cases if case.can_ship), key=lambda case: case.merit, reverse=True)
     if winners:
         best, *others = winners
+        if experiment.complete_days < DAYS_TO_SHIP and not experiment.is_at_planned_end:
+            days = counted(experiment.complete_days, "complete day")
+            return Decision(undecided, f"{best} But it has run for {days}, and shipping needs {DAYS_TO_SHIP}.")
         also = f" It leads {listed(case.variant for case in others)}, which could also ship." if others else ""
         return Decision("ship", f"{best}{also}", best.variant)
     reason = " ".join([*map(str, cases), *_thin_joins(experiment, cases, checks)])
-    if all(case.worse for case in cases):
-        return Decision("do_not_ship", reason)
-    return Decision("inconclusive" if experiment.has_ended else "keep_running", reason)
+    return Decision("do_not_ship" if all(case.worse for case in cases) else undecided, reason)
 
 
 def _thin_joins(experiment: Experiment, cases: Sequence[Case], checks: Sequence[Check]) -> Iterator[str]:
@@ -118,17 +141,21 @@ def _thin_joins(experiment: Experiment, cases: Sequence[Case], checks: Sequence[
             )
 
 
-def latest_cases(experiment: Experiment, results: Results) -> list[Case]:
-    outcomes: dict[int, list[Outcome]] = {arm: [] for arm in range(1, len(experiment.arms))}
+def latest_cases(experiment: Experiment, results: Results, insights: Sequence[Record]) -> list[Case]:
+    outcomes: dict[str, list[Outcome]] = {variant: [] for variant in experiment.arms[1:]}
+    names = "verdict", "lift", "raw_diff", "p_adjusted", "margin_holds", "sequential_low", "sequential_high"
     for row, (metric, arm, piece) in enumerate(results.subjects):
         if metric.decides and piece == WHOLE:
-            verdict, *numbers = (
-                results.columns[name][row, -1].item()
-                for name in ("verdict", "lift", "raw_diff", "p_adjusted", "margin_holds")
-            )
-            outcomes[arm].append(Outcome(metric, stats.VERDICTS[verdict], *numbers))
-    return [Case(experiment.arms[arm], found) for arm, found in outcomes.items()]
+            verdict, *numbers = (results.columns[name][row, -1].item() for name in names)
+            outcomes[experiment.arms[arm]].append(Outcome(metric, stats.VERDICTS[verdict], *numbers))
+    moved = [insight for insight in insights if insight["insight"] == "denominator_moved"]
+    return [
+        Case(
+            variant, found, experiment.is_at_planned_end, [one["message"] for one in moved if one["variant"] == variant]
+        )
+        for variant, found in outcomes.items()
+    ]
 
 
 def _margins(outcomes: Sequence[Outcome]) -> str:
-    return listed(f"{o.metric.name} within its {100 * (o.metric.margin or 0):g}% margin" for o in outcomes)
+    return listed(f"{o.metric.name} within its {100 * (o.metric.tested_margin or 0):g}% margin" for o in outcomes)

@@ -1,13 +1,15 @@
 """What the analysis knows about an experiment, apart from its bucket sums."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 Record = dict[str, Any]
+
+DEFAULT_MARGIN = 0.1
 
 
 class Slice(NamedTuple):
@@ -45,6 +47,10 @@ class Metric:
         return self.role in ("primary", "guardrail")
 
     @property
+    def tested_margin(self) -> float | None:
+        return DEFAULT_MARGIN if self.role == "guardrail" and self.margin is None else self.margin
+
+    @property
     def is_per_unit(self) -> bool:
         return self.denominator_column == self.units_column
 
@@ -54,9 +60,15 @@ class Metric:
         return self.details.get("addends", [])
 
     @property
+    def watched(self) -> dict[str, dict[str, int]]:
+        """For each observation, the columns that health checks read. They are filled only where the metric decides."""
+        return self.details.get("watched", {})
+
+    @property
     def columns(self) -> set[int]:
         own = {column for name, column in vars(self).items() if name.endswith("_column") and column is not None}
-        return own | {column for _, column in self.addends}
+        watched = {column for roles in self.watched.values() for column in roles.values()}
+        return own | watched | {column for _, column in self.addends}
 
 
 class Coverage(NamedTuple):
@@ -64,6 +76,7 @@ class Coverage(NamedTuple):
 
     `kind` is fact, assignment, or key for an assignment table's rows of this experiment alone. With `utc_` in
     front, `day` is a UTC day. With the kind `lacking`, it is the last expired day that the metric `subject` lacks.
+    The kinds `observed` and `without_id` count the rows of the watched observation `subject`.
     """
 
     kind: str
@@ -93,6 +106,10 @@ class Experiment:
     coverage: list[Coverage]
     unknown_variants: list[str]
     tested_from: int = 0  # Results of earlier days are carried from the computation before.
+    complete_days: int = 0
+    plan_changes: Record = field(default_factory=dict)
+    accepted: list[Record] = field(default_factory=list)
+    untimed_units: list[tuple[str, int, int]] = field(default_factory=list)  # fact, arm, units
 
     @property
     def days(self) -> np.ndarray:
@@ -117,6 +134,19 @@ class Experiment:
     @property
     def shown_metrics(self) -> list[Metric]:
         return [metric for metric in self.metrics.values() if metric.role != "input"]
+
+    @property
+    def is_at_planned_end(self) -> bool:
+        return self.has_ended and self.stopped_day is None
+
+    @property
+    def watched(self) -> dict[str, dict[str, int]]:
+        """The observations that the decision rests on, with their columns."""
+        operands = [operand for metric in self.metrics.values() if metric.decides for operand in self.inputs(metric)]
+        return {name: roles for operand in operands for name, roles in operand.watched.items()}
+
+    def daily_rows(self, kind: str, subject: str) -> dict[int, int]:
+        return {row.day: row.row_count for row in self.coverage if row[:2] == (kind, subject) and row.day is not None}
 
     def inputs(self, metric: Metric) -> list[Metric]:
         """The metrics whose sums this one is computed from: a formula's operands, or else itself."""

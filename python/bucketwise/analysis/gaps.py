@@ -1,39 +1,56 @@
-"""Finds the days on which a table that normally has rows has none, and whether the last day is all there."""
+"""The checks for rows that are missing from all arms alike."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
 from statistics import median
 
 import numpy as np
 
 from bucketwise.analysis.checks import FAIL, WARN, Check
 from bucketwise.analysis.experiment import Coverage, Experiment, date_of
+from bucketwise.analysis.volume import (
+    RECENT_DAYS,
+    TELLING_ROWS,
+    Gap,
+    find_gaps,
+    late_beginning,
+    odd_days,
+    sudden_gaps,
+)
 from bucketwise.analysis.wording import counted, listed
 
-# Rows that arrive at random stay away by chance, where this many are expected, less than once in a thousand times.
-TELLING_ROWS = 7
-# A false alarm at the end passes when rows resume. One in the past would stay for good, so it takes more evidence.
-TELLING_ROWS_ONCE_RESUMED = 10
-RECENT_DAYS = 14
 # How much sooner than usual the last day's rows may stop.
 TOLERATED_SILENCE_SECONDS = 2 * 3600
 SECONDS_A_DAY = 86_400
-WEEKEND = [5, 6]
+TOLERATED_MISSING_SHARE = 0.2
+# A day that is only short may have been a quiet one, so it never fails.
+OUTAGES = ("empty", "trickle")
 
 
 @dataclass(frozen=True)
-class Gap:
-    """Consecutive empty days. `evident_on` is the first on which chance no longer explains them."""
+class Series:
+    """The daily rows of a fact, an assignment table or an observation, and what is wrong with them."""
 
-    days: list[int]
-    evident_on: int
-    in_utc: bool = False
+    kind: str
+    name: str
+    row_counts: dict[int, int]
+    gaps: list[Gap]
+    decides: bool
+    is_cut: bool = False
 
 
-def data_gaps(experiment: Experiment) -> tuple[list[Check], bool]:
-    """A check for each table with times, and whether the experiment's data is all there at its end."""
+def data_gaps(experiment: Experiment, entering: np.ndarray) -> Iterator[Check]:
+    """A check for each table with times, and each watched observation. `entering` is each day's new units."""
+    tables = list(_tables(experiment))
+    outages = {
+        day for table in tables if table.decides for gap in table.gaps if gap.kind in OUTAGES for day in gap.days
+    }
+    for series in [*tables, *(_observation(experiment, name, entering, outages) for name in experiment.watched)]:
+        yield _check(experiment, series)
+
+
+def _tables(experiment: Experiment) -> Iterator[Series]:
     tables: dict[tuple[str, str], dict[int, Coverage]] = {}
     # Assignment tables that hold only other experiments play no part, unless none holds this one.
     own = {row.subject for row in experiment.coverage if row.kind == "key"}
@@ -41,40 +58,44 @@ def data_gaps(experiment: Experiment) -> tuple[list[Check], bool]:
         is_read = row.kind == "fact" or (row.kind == "assignment" and (row.subject in own or not own))
         if is_read and row.day is not None:
             tables.setdefault((row.kind, row.subject), {})[row.day] = row
-    essential = {fact for metric in experiment.metrics.values() if metric.decides for fact in metric.details["facts"]}
-    # A loader that stopped before the first day read leaves no days to compare with.
-    is_complete = essential <= {row.subject for row in experiment.coverage if row.kind == "fact"}
-    checks = []
+    deciding = {fact for metric in experiment.metrics.values() if metric.decides for fact in metric.details["facts"]}
     for (kind, name), days in sorted(tables.items()):
         last_day = experiment.last_day
         if kind == "assignment" and experiment.enrol_last_day is not None:
             last_day = min(last_day, experiment.enrol_last_day)
-        gaps = list(find_gaps({day: row.row_count for day, row in days.items()}, last_day))
+        row_counts = {day: row.row_count for day, row in days.items()}
+        gaps = list(find_gaps(row_counts, last_day))
         in_utc = [row for row in experiment.coverage if (row.kind, row.subject) == (f"utc_{kind}", name)]
-        gaps = sorted([*gaps, *hidden_gaps(in_utc, days, last_day)], key=lambda gap: gap.days)
-        is_cut = experiment.has_ended and last_day == experiment.last_day and stops_early(days, last_day)
-        is_complete &= not is_cut and all(gap.days[-1] < experiment.last_day for gap in gaps)
-        checks.append(_check(experiment, kind, name, gaps, is_cut, kind == "fact" and name in essential))
-    return checks, is_complete
-
-
-def find_gaps(row_counts: dict[int, int], last_day: int) -> Iterator[Gap]:
-    """Days before the table's first are no gap. A single day's load, or a handful of rows, shows no habit."""
-    if len(row_counts) < 2 or sum(row_counts.values()) < TELLING_ROWS:
-        return
-    span = range(min(row_counts), last_day + 1)
-    silences = [list(days) for has_rows, days in groupby(span, row_counts.__contains__) if not has_rows]
-    # A week of silence is no weekly pattern, so it is not taken as normal until it has been judged.
-    outages = {day for silence in silences if len(silence) >= 7 for day in silence}
-    for silence in silences:
-        outages.update(silence)
-        normal = {day: row_counts.get(day, 0) for day in span if day not in outages}
-        has_resumed = silence[-1] < last_day
-        expected = np.cumsum(_expected_rows(normal, silence, has_resumed))
-        if expected[-1] >= (TELLING_ROWS_ONCE_RESUMED if has_resumed else TELLING_ROWS):
-            yield Gap(silence, silence[np.searchsorted(expected, TELLING_ROWS)])
+        gaps += hidden_gaps(in_utc, days, last_day)
+        if kind == "fact":
+            gaps += [*late_beginning(row_counts, experiment.first_day), *odd_days(row_counts)]
         else:
-            outages.difference_update(silence)
+            own_rows = experiment.daily_rows("key", name)
+            gaps += _besides(_outages(own_rows, last_day), {day for gap in gaps for day in gap.days})
+        is_cut = experiment.has_ended and last_day == experiment.last_day and stops_early(days, last_day)
+        yield Series(kind, name, row_counts, gaps, kind == "fact" and name in deciding, is_cut)
+
+
+def _observation(experiment: Experiment, name: str, entering: np.ndarray, known: set[int]) -> Series:
+    """Rows that come with entry, such as sign-ups, rightly stop when units stop entering."""
+
+    def has_entry_stopped(gap: Gap) -> bool:
+        day = gap.days[0] - experiment.first_day
+        is_only_the_start = min(row_counts) >= experiment.first_day
+        return is_only_the_start and day > 0 and 2 * entering[day] < entering[max(day - 3, 0) : day].mean()
+
+    row_counts = experiment.daily_rows("observed", name)
+    gaps = [gap for gap in _besides(_outages(row_counts, experiment.last_day), known) if not has_entry_stopped(gap)]
+    return Series("observation", name, row_counts, gaps, decides=True)
+
+
+def _outages(row_counts: dict[int, int], last_day: int) -> list[Gap]:
+    trickles = [gap for gap in odd_days(row_counts) if gap.kind == "trickle" and gap.evident_on <= last_day]
+    return [*sudden_gaps(row_counts, last_day), *trickles]
+
+
+def _besides(gaps: Sequence[Gap], known: set[int]) -> list[Gap]:
+    return [gap for gap in gaps if not known.issuperset(gap.days)]
 
 
 def hidden_gaps(utc_days: Sequence[Coverage], local_days: Container[int], last_day: int) -> Iterator[Gap]:
@@ -83,15 +104,6 @@ def hidden_gaps(utc_days: Sequence[Coverage], local_days: Container[int], last_d
     for gap in find_gaps(row_counts, last_day - 1):
         if all(day in local_days for day in range(gap.days[0] - 1, gap.days[-1] + 2)):
             yield replace(gap, in_utc=True)
-
-
-def _expected_rows(normal: dict[int, int], silence: list[int], has_resumed: bool) -> list[float]:
-    """For each empty day, a typical recent day's rows, or that weekday's if it usually has fewer."""
-    typical = median([count for day, count in normal.items() if day < silence[0]][-RECENT_DAYS:])
-    # With no other weekend to go by, a table that is empty for exactly one is taken to rest at weekends.
-    if_unseen = 0 if has_resumed and [date_of(day).weekday() for day in silence] == WEEKEND else typical
-    weekdays = [[count for day, count in normal.items() if day % 7 == weekday] for weekday in range(7)]
-    return [min(typical, median(weekdays[day % 7]) if weekdays[day % 7] else if_unseen) for day in silence]
 
 
 def stops_early(days: dict[int, Coverage], last_day: int) -> bool:
@@ -107,32 +119,53 @@ def stops_early(days: dict[int, Coverage], last_day: int) -> bool:
     return excess > TOLERATED_SILENCE_SECONDS and missing_rows >= TELLING_ROWS
 
 
-def _check(
-    experiment: Experiment, kind: str, name: str, gaps: Sequence[Gap], is_cut: bool, is_essential: bool
-) -> Check:
+def _check(experiment: Experiment, series: Series) -> Check:
     days = experiment.days
-    status, missing = np.zeros(len(days), int), np.zeros(len(days))
-    status[-1] = WARN * is_cut
+    # Odd days with rows say nothing of the experiment if they came before it.
+    gaps = [gap for gap in series.gaps if gap.kind == "empty" or gap.days[0] >= experiment.first_day]
+    odd, missing, is_empty = np.zeros(len(days)), np.zeros(len(days)), np.zeros(len(days), bool)
     for gap in gaps:
         is_evident = days >= gap.evident_on
-        is_fatal = is_essential & (np.minimum(days, gap.days[-1]) >= experiment.first_day)
-        status = np.maximum(status, is_evident * np.where(is_fatal, FAIL, WARN))
-        missing += is_evident * np.searchsorted(gap.days, days, side="right")
+        odd += is_evident * np.searchsorted(gap.days, days, side="right")
+        is_empty |= is_evident & np.isin(days, gap.days) & (gap.kind == "empty" and not gap.in_utc)
+        if gap.kind in OUTAGES:
+            lacking = {day: rows - gap.found for day, rows in zip(gap.days, gap.expected, strict=True)}
+            missing += is_evident * np.cumsum([lacking.get(day, 0) for day in days])
+    present_rows = np.cumsum([series.row_counts.get(day, 0) for day in days])
+    fails = series.decides & (is_empty | (missing > TOLERATED_MISSING_SHARE * (missing + present_rows)))
+    status = np.where(fails, FAIL, WARN * (odd > 0))
+    status[-1] = max(status[-1], WARN * series.is_cut)
+    # Under a secondary metric, only a loader that has yet to catch up is waited for.
+    waits_from = experiment.first_day if series.decides or series.kind == "assignment" else experiment.last_day
+    awaits_rows = series.is_cut or any(gap.days[-1] >= waits_from for gap in gaps)
+    return Check("data_gap", series.name, status, odd, partial(_describe, series, gaps, days), awaits_rows=awaits_rows)
 
-    def detail(index: int) -> str:
-        spans = [_span(gap, days[index]) for gap in gaps if gap.evident_on <= days[index]]
-        if not spans:
-            return (
-                f"The rows of {name} stop hours sooner than usual on {date_of(days[index])}, the last day. "
-                "Load the rest of that day; the experiment will not freeze until then."
-            )
-        otherwise = ", or set `enrol_until` if assignment ended on purpose" if kind == "assignment" else ""
+
+def _describe(series: Series, gaps: Sequence[Gap], days: np.ndarray, index: int) -> str:
+    today, name = days[index], series.name
+    evident = sorted((gap for gap in gaps if gap.evident_on <= today), key=lambda gap: gap.days)
+    if not evident:
         return (
-            f"{name} normally has rows, but has none for {counted(missing[index], 'day')} ({listed(spans)}). "
-            f"Load the missing days and build again{otherwise}."
+            f"The rows of {name} stop hours sooner than usual on {date_of(today)}, the last day. "
+            "Load the rest of that day; the experiment will not freeze until then."
         )
-
-    return Check("data_gap", name, status, missing, detail)
+    sentences = []
+    if empty := [gap for gap in evident if gap.kind == "empty"]:
+        count = counted(sum(day <= today for gap in empty for day in gap.days), "day")
+        whose = "rows for this experiment" if series.kind == "assignment" else "rows"
+        sentences.append(
+            f"{name} normally has {whose}, but has none for {count} ({listed(_span(g, today) for g in empty)})."
+        )
+    if odd := [gap for gap in evident if gap.kind != "empty"]:
+        shares = (f"{gap.found / gap.expected[0]:.0%} on {date_of(gap.days[0])}" for gap in odd)
+        sentences.append(f"Against its usual rows, {name} has {listed(shares)}.")
+    steps = ["Load what is missing"] * any(gap.kind != "excess" for gap in evident)
+    steps += ["remove any rows that were loaded twice"] * any(gap.kind == "excess" for gap in evident)
+    otherwise = {
+        "assignment": ", or set `enrol_until` if assignment ended on purpose",
+        "observation": ", or correct the observation's `where` if the event was renamed",
+    }.get(series.kind, "")
+    return " ".join([*sentences, f"{listed([*steps, 'build again']).capitalize()}{otherwise}."])
 
 
 def _span(gap: Gap, today: int) -> str:

@@ -16,6 +16,7 @@ NAMES = {
     "growing_lift": "growing",
     "differing_slice": "slice_differs",
     "decisive_bucket": "one_bucket",
+    "moved_denominator": "denominator_moved",
 }
 
 
@@ -34,7 +35,8 @@ class InsightFinder:
     def keep(self, subjects: Sequence[Subject], comparison: stats.Comparison) -> None:
         key = subjects[0].metric.name, subjects[0].arm
         self._subjects.setdefault(key, []).extend(subjects)
-        latest = _map_arrays(lambda array: (array[:, -1:] if array.ndim > 1 else array).copy(), comparison)
+        recent = replace(comparison, history=None)
+        latest = _map_arrays(lambda array: (array[:, -1:] if array.ndim > 1 else array).copy(), recent)
         if key in self._latest:
             latest = _map_arrays(lambda *arrays: np.concatenate(arrays), self._latest[key], latest)
         self._latest[key] = latest
@@ -86,6 +88,11 @@ def _sentence(experiment: Experiment, subject: Subject, insight: stats.Insight) 
     if insight.kind == "differing_slice":
         place = f"{subject.slice.dimension} is {subject.slice.value}"
         return f"{effect} differs where {place}: {lift} there, {other_lift} elsewhere."
+    if insight.kind == "moved_denominator":
+        return (
+            f"The denominator of {subject.metric.name} moved by {lift} for each unit of {variant}, and its numerator "
+            f"by {other_lift}, so the ratio alone may mislead."
+        )
     if insight.kind == "decisive_bucket":
         return (
             f"One bucket, perhaps one unit, decides the verdict of {variant} on {subject.metric.name}. Without bucket "

@@ -10,7 +10,7 @@ import pyarrow as pa
 from bucketwise import stats
 from bucketwise.analysis import frames
 from bucketwise.analysis.batches import BATCH_VALUES, read_sums
-from bucketwise.analysis.checks import FAIL, STATUSES, Check, check_batch
+from bucketwise.analysis.checks import STATUSES, check_batch
 from bucketwise.analysis.comparisons import Subject, applicable, comparisons_of, design
 from bucketwise.analysis.decision import decide, latest_cases
 from bucketwise.analysis.experiment import WHOLE, Experiment
@@ -20,7 +20,6 @@ from bucketwise.analysis.results import DAY_ALONE, Results, day_alone, result_ba
 from bucketwise.analysis.stored import Tables, read_experiments
 from bucketwise.analysis.sums import Sums
 from bucketwise.analysis.table import SCHEMA, record_batch
-from bucketwise.analysis.values import infinite_values
 
 
 def analyse(
@@ -46,31 +45,28 @@ class Analysis:
         self._experiment = experiment
         self._subjects: list[Subject] = []
         self._days_alone: list[np.ndarray] = []
-        self._infinite: list[Check] = []
         self._insight_finder = InsightFinder(experiment)
         self._health_checker = HealthChecker(experiment)
 
     def batches(self, parts: Iterable[Sums]) -> Iterator[pa.RecordBatch]:
         experiment = self._experiment
         results = self._results(parts)
-        checks, units, is_complete = self._health_checker.health()
-        checks += self._infinite
-        is_complete &= not any(check.status[-1] == FAIL for check in self._infinite)
-        is_invalid = next(check.status == FAIL for check in checks if check.name == "sample_ratio")
-        decision = decide(experiment, latest_cases(experiment, results), checks)
+        health, insights = self._health_checker.health(), self._insight_finder.insights()
+        checks = health.checks
+        decision = decide(experiment, latest_cases(experiment, results, insights), checks)
         summary = {
-            "units": units,
+            "units": health.units,
             "status": STATUSES[max(check.status[-1] for check in checks)],
             "decision": decision.decision,
             "variant": decision.variant,
             "message": decision.reason,
-            "is_complete": is_complete,
+            "is_complete": health.is_complete,
         }
         latest = {"computation_id": experiment.computation_id, "day": experiment.last_day}
-        yield from result_batches(experiment, results, is_invalid[experiment.carried_days :])
+        yield from result_batches(experiment, results, health.has_broken_split[experiment.carried_days :])
         yield check_batch(experiment, checks)
         if decision.decision != "invalid":
-            yield record_batch(self._insight_finder.insights(), kind="insight", **latest)
+            yield record_batch(insights, kind="insight", **latest)
         yield record_batch([summary], kind="experiment", **latest)
 
     def _results(self, parts: Iterable[Sums]) -> Results:
@@ -96,12 +92,11 @@ class Analysis:
                 yield compared
         self._health_checker.see(sums)
         if sums.slices[0] == WHOLE:
-            self._read_history(sums.history([WHOLE]))
+            self._read_history(sums.whole_history)
 
     def _read_history(self, history: Sums) -> None:
         """All days of the whole population, which is the first slice of `history`."""
         self._health_checker.see_whole_population(history)
-        self._infinite = list(infinite_values(history))
         for metric in self._experiment.shown_metrics:
             for subjects, compared in comparisons_of(history, metric) if metric.decides else []:
                 self._insight_finder.keep_history(subjects[0], compared)

@@ -55,8 +55,8 @@ def sample_ratio(experiment: Experiment, units: np.ndarray) -> Check:
             advice = f"The table has {listed(map(repr, experiment.unknown_variants))}: correct the names in `variants`."
         else:
             advice = (
-                "Correct the weights if they are wrong; "
-                "otherwise find where one arm loses or gains units, correct that and start again."
+                "If split_drift passes and the weights in `variants` are not those that were served, correct them. "
+                "Otherwise find where one arm loses or gains units, correct that and start again."
             )
         return f"The arms' sizes do not fit their weights ({sizes}). {advice}"
 

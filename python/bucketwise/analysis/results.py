@@ -25,11 +25,11 @@ NOTES = {
     Reason.TIED: "Many values are tied at this quantile, so it has no interval. Try the share of rows above a limit.",
     Reason.CONSTANT: "The metric does not vary within either arm, so there is no t-test or interval.",
     Reason.ZERO_CONTROL: "Control's value is zero, so there is no lift. Read the difference instead.",
-    Reason.FEW_UNITS: "An arm has under 50 units, too few for a verdict.",
+    Reason.FEW_UNITS: "An arm has under 10 units, too few for a verdict.",
     Reason.FEW_BUCKETS: "Under 20 buckets are non-zero in the two arms together, too few for a verdict.",
     Reason.NOISY_CONTROL: "Control's value is within noise of zero, so the lift has no bounds. Read the difference.",
 }
-INVALID_NOTE = "The arms' sizes do not fit their weights, so they cannot be compared. See sample_ratio in ab_health."
+INVALID_NOTE = "The split is broken, so the arms cannot be compared. See sample_ratio and split_drift in ab_health."
 LACKING_NOTE = (
     "The metric lacks the rows of days that had expired before it was defined. See expired_days in ab_health."
 )

@@ -1,6 +1,7 @@
 """Turns rows of ab_bucket_sums, which hold daily increments, into arrays."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,7 @@ class Sums:
         self.experiment = experiment
         self.slices = slices
         days = experiment.tested_days if tested_only else experiment.days
+        self.lacks_days = len(days) < len(experiment.days)
         self.shape = (len(experiment.variants), len(slices), len(days))
         # Arrays have one more day in front, for all those before.
         self._opening_day = days[0] - 1
@@ -62,6 +64,10 @@ class Sums:
         self._places: dict[tuple[int, bool], _Places] = {}
         self._buckets: dict[int, np.ndarray] = {}
         self._days: dict[int, np.ndarray] = {}
+
+    @cached_property
+    def whole_history(self) -> "Sums":
+        return self.history([WHOLE])
 
     def history(self, slices: Sequence[Slice]) -> "Sums":
         """All days of some of these slices. Of any but the whole population, only the units are known by day."""

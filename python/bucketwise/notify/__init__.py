@@ -1,1 +1,1 @@
-"""Telling an experiment's owner of its alerts and failed health checks."""
+"""Telling an experiment's owner of its alerts, failed health checks and decisions."""

@@ -32,7 +32,7 @@ class News:
 
 
 def read_news(warehouse: Warehouse) -> list[News]:
-    built = built_relations(warehouse, [*SOURCES, "ab_experiments"])
+    built = built_relations(warehouse, [*SOURCES, "ab_experiments", "ab_revisions"])
     if built.keys().isdisjoint(SOURCES):
         raise WarehouseError("There are no alerts or health checks in this target yet. Run `dbt build` first.")
     query = warehouse.render(files(__package__).joinpath("news.sql").read_text(), built=built)

@@ -61,4 +61,35 @@ from (
     having count(case when is_latest then 1 end) > 0
 ) as failures
 {%- endif %}
+
+{%- if 'ab_revisions' in built %}
+union all
+select
+    experiment, 'revision ' || cast(revision as {{ bucketwise.type_of('text') }}), decision = 'do_not_ship',
+    'the decision is now ' || decision, 'decision', '', 'As of ' || cast(as_of_date as {{ bucketwise.type_of('text') }})
+    || ' the decision is ' || decision || coalesce(', and no longer ' || nullif(earlier, decision), '') || '.', reason
+from (
+    select
+        *,
+        lag(decision) over (partition by experiment order by revision) as earlier
+    from {{ built.ab_revisions }}
+) as revisions
+{#- The failing check is the news of an `invalid`. #}
+where
+    computed_at > {{ a_week_ago }} and decision <> 'invalid'
+    and (decision <> coalesce(earlier, 'keep_running') or change like '%variant to ship%')
+{%- endif %}
+
+{%- if 'ab_experiments' in built %}
+{#- No build has run, so no check can say so. #}
+union all
+select
+    experiment, 'stalled ' || cast(as_of_date as {{ bucketwise.type_of('text') }}), true, 'the results have stopped updating',
+    'stalled', '', 'The latest results are of ' || cast(as_of_date as {{ bucketwise.type_of('text') }}) || '.',
+    'Check that the scheduled `dbt build` runs, and that it includes this experiment.'
+from {{ built.ab_experiments }}
+where
+    status = 'running' and health <> 'fail'
+    and as_of_date < {{ bucketwise.date_of_day(bucketwise.day_of(bucketwise.definitions().now) - 2) }}
+{%- endif %}
 order by experiment, topic, news_id

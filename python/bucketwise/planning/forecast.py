@@ -8,12 +8,13 @@ from bucketwise import stats
 from bucketwise.analysis.sums import LEVELS, UNITS
 from bucketwise.planning.history import History, Question
 from bucketwise.planning.power import Baseline, Sizing
-from bucketwise.stats.design import EARLY_SHARE
 from bucketwise.stats.difference import MIN_NONZERO_BUCKETS, MIN_UNITS
 from bucketwise.stats.evidence import weigh
 from bucketwise.warehouse import Warehouse
 
 BUCKETS = 5000
+# Read daily up to a planned end, a metric has about the power of one test at this share of alpha.
+SINGLE_LOOK_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Forecast:
         smallest_arm = raw.units * self._share * min(sizing.weights) / sum(sizing.weights)
         has_verdict = (smallest_arm >= MIN_UNITS) & (arm.nonzero().sum(axis=1) * self._share >= MIN_NONZERO_BUCKETS)
 
-        last_look = replace(sizing, alpha=sizing.alpha * (1 - EARLY_SHARE))  # Daily looks spend the rest.
+        last_look = replace(sizing, alpha=sizing.alpha * SINGLE_LOOK_SHARE)
         lifts = np.full(self.history.days, np.nan)
         for day in np.flatnonzero(has_verdict & (adjusted.variance > 0) & (abs(raw.value) > 0)):
             variance = adjusted.variance[day] * self._entered[day]

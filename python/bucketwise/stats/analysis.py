@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from bucketwise.stats.columns import Columns, describe, rank_test
-from bucketwise.stats.design import Comparison, Design
+from bucketwise.stats.design import DECIDING_ROLES, Comparison, Design
 from bucketwise.stats.difference import Difference
 from bucketwise.stats.evidence import Evidence, weigh
 from bucketwise.stats.families import false_discovery, step_down
 from bucketwise.stats.linear import Array
+from bucketwise.stats.looks import Looks
 
 VERDICTS = ("too_few_data", "better", "worse", "inconclusive")
-FAMILY_WISE_ROLES = ("primary", "guardrail")
 MOST_WAITING = 4  # rank tests, each of which holds its buckets
 
 
@@ -29,19 +29,31 @@ class Claim:
     p_value: Array
     is_good: Array
     too_few_data: Array
-    difference: Difference | None  # kept in family-wise roles, for the correlation between tests
+    # Kept in deciding roles, for the correlation between tests and between days.
+    difference: Difference | None
+    looks: Looks | None
 
     @staticmethod
     def of(comparison: Comparison, evidence: Evidence) -> Claim:
         difference, too_few_data = evidence.adjusted, evidence.too_few_data
+        decides = comparison.role in DECIDING_ROLES
         return Claim(
             comparison.role,
             comparison.variant_name,
             np.where(too_few_data | ~np.isfinite(difference.variance), np.nan, difference.cautious_p_value),
             comparison.good_sign * difference.value > 0,
             too_few_data,
-            difference if comparison.role in FAMILY_WISE_ROLES else None,
+            difference if decides else None,
+            Looks(weigh(comparison.history) if comparison.history else evidence) if decides else None,
         )
+
+    def alpha_shares(self, design: Design, tests: int = 1) -> Array:
+        """Over (slices, days), in a family of so many tests."""
+        slices, days = self.p_value.shape
+        shares = np.tile(design.alpha_shares(days), (slices, 1))
+        if self.looks:
+            shares[0] = self.looks.alpha_shares(design, tests)[-days:]
+        return shares
 
 
 @np.errstate(all="ignore")
@@ -65,8 +77,8 @@ def _assess_all(comparisons: Iterable[Comparison], design: Design) -> tuple[Colu
         for comparison in comparisons:
             rankings.append(helper.submit(rank_test, comparison))
             evidence = weigh(comparison)
-            parts.append(describe(comparison, evidence, design))
             claims.append(Claim.of(comparison, evidence))
+            parts.append(describe(comparison, evidence, design, design.alpha * claims[-1].alpha_shares(design)))
             degrees.append(evidence.raw.df)
             wait(rankings[-MOST_WAITING - 1 : -MOST_WAITING])
     for part, ranking, df in zip(parts, rankings, degrees, strict=True):
@@ -77,23 +89,29 @@ def _assess_all(comparisons: Iterable[Comparison], design: Design) -> tuple[Colu
 def judge(claims: Sequence[Claim], design: Design) -> tuple[Array, Array]:
     """Adjusted p-values and verdicts."""
     p_values = np.concatenate([claim.p_value for claim in claims])
-    shares = design.alpha_shares(p_values.shape[1])
+    p_adjusted = np.empty_like(p_values)
     whole_rows = whole_population_rows(claims)
     is_other = np.ones(len(p_values), bool)
-    for role in FAMILY_WISE_ROLES:
-        rows = whole_rows[[claim.role == role for claim in claims]]
-        is_other[rows] = False
-        if len(rows) > 1:
-            correlation = _correlation([claim for claim in claims if claim.role == role])
-            for day, share in enumerate(shares):
-                p_values[rows, day] = step_down(p_values[rows, day], correlation[day], ceiling=share)
-    p_values[is_other] = false_discovery(p_values[is_other])
+    for role in DECIDING_ROLES:
+        if family := [claim for claim in claims if claim.role == role]:
+            rows = whole_rows[[claim.role == role for claim in claims]]
+            is_other[rows] = False
+            p_adjusted[rows] = _family_wise(family, design)
+    p_adjusted[is_other] = false_discovery(p_values[is_other]) / design.alpha_shares(p_values.shape[1])
 
-    p_adjusted = np.minimum(p_values / shares, 1)
+    p_adjusted = np.minimum(p_adjusted, 1)
     is_significant = p_adjusted < design.alpha
     is_good = np.concatenate([claim.is_good for claim in claims])
     too_few_data = np.concatenate([claim.too_few_data for claim in claims])
     return p_adjusted, np.select([too_few_data, is_significant & is_good, is_significant], [0, 1, 2], 3)
+
+
+def _family_wise(family: Sequence[Claim], design: Design) -> Array:
+    p_values = np.stack([claim.p_value[0] for claim in family])
+    shares = np.stack([claim.alpha_shares(design, len(family))[0] for claim in family])
+    if len(family) == 1:
+        return p_values / shares
+    return np.transpose(list(map(step_down, p_values.T, _correlation(family), shares.T)))
 
 
 def whole_population_rows(claims: Sequence[Claim]) -> Array:

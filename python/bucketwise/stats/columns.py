@@ -38,10 +38,9 @@ class Reason(IntEnum):
     NOISY_CONTROL = 10
 
 
-def describe(comparison: Comparison, evidence: Evidence, design: Design) -> Columns:
+def describe(comparison: Comparison, evidence: Evidence, design: Design, daily_alpha: Array) -> Columns:
     raw, adjusted = evidence.raw, evidence.adjusted
     lift = Lift(raw, adjusted)
-    daily_alpha = design.alpha * design.alpha_shares(raw.value.shape[1])
     columns = {
         **_arm_columns(comparison.variant, raw.variant, "", comparison.is_share),
         **_arm_columns(comparison.control, raw.control, "control_", comparison.is_share),

@@ -11,6 +11,7 @@ import numpy as np
 from bucketwise.stats.arms import Ratio
 from bucketwise.stats.difference import Difference, has_few_buckets, raw_difference
 from bucketwise.stats.estimate import Estimate
+from bucketwise.stats.evidence import weigh_arms
 from bucketwise.stats.linear import Array, Linear, total
 
 SETTLED_SHARE = 0.9  # of late activity that comes from the early mix of units
@@ -26,14 +27,14 @@ def slice_contrast(control: Ratio, variant: Ratio, splits_units: Array) -> tuple
         rest = arm.map(lambda sums: sums[0, -1] - sums[1:, -1])
         return replace(rest, units=np.where(splits_units[1:, None], rest.units, arm.units[0, -1]))
 
-    own_arms = [arm.map(lambda sums: sums[1:, -1]) for arm in (control, variant)]
-    rest_arms = [rest_of(arm) for arm in (control, variant)]
-    own, rest = raw_difference(*own_arms), raw_difference(*rest_arms)
+    in_slice = weigh_arms(*(arm.map(lambda sums: sums[1:, -1]) for arm in (control, variant)))
+    elsewhere = weigh_arms(rest_of(control), rest_of(variant))
+    own, rest = in_slice.adjusted, elsewhere.adjusted
     p_value = np.maximum(
         _contrast(own, rest, lambda a, b: a / b).cautious_p_value,
         _contrast(own, rest, lambda a, b: a - b).cautious_p_value,
     )
-    is_thin = own.has_few_units() | rest.has_few_units() | has_few_buckets(*own_arms) | has_few_buckets(*rest_arms)
+    is_thin = in_slice.too_few_data | elsewhere.too_few_data
     return _lift(own), _lift(rest), np.where(is_thin, np.nan, p_value)
 
 

@@ -12,6 +12,7 @@ from bucketwise.stats.linear import Array
 
 EARLY_SHARE = 0.1  # of alpha, spread evenly over the planned days; the last also gets the rest
 HALF_SPENT_AFTER_DAYS = 14  # with no planned end
+DECIDING_ROLES = ("primary", "guardrail")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Comparison:
     is_share: bool = False  # of units
     is_plain: bool = False  # each day's increment is that day's own activity
     splits_units: Sequence[bool] | Array | None = None  # per slice: False if it splits rows; None if none does
+    history: Comparison | None = None  # the whole population on all days, if some are not in these arrays
 
     @property
     def good_sign(self) -> int:
@@ -42,8 +44,13 @@ class Design:
     stopped_early: bool = False
     days_before: int = 0  # that were tested earlier, and are not in the arrays
 
+    def spent(self, days: int) -> Array:
+        """The part of alpha that a primary metric or guardrail has spent by each day, from the first."""
+        day = np.arange(1, days + 1)
+        return day / (day + HALF_SPENT_AFTER_DAYS) if self.planned_days is None else (day / self.planned_days) ** 3
+
     def alpha_shares(self, days: int) -> Array:
-        """Each day's share of alpha. Shares sum to at most 1, so looking daily is safe however days are correlated."""
+        """Each day's share for other rows. Shares sum to at most 1, which is safe however days are correlated."""
         day = self.days_before + np.arange(1, days + 1)
         if self.planned_days is None:
             return day / (day + HALF_SPENT_AFTER_DAYS) - (day - 1) / (day - 1 + HALF_SPENT_AFTER_DAYS)

@@ -13,8 +13,10 @@ from bucketwise.stats.estimate import NOISE, Estimate
 from bucketwise.stats.linear import Array, count
 from bucketwise.stats.student import two_sided_p
 
-MIN_UNITS = 50  # in each arm
+MIN_UNITS = 10  # in each arm
 MIN_NONZERO_BUCKETS = 20  # in the two arms together
+# An arm's mean is taken to hide a tail from this skewness on, and each further 0.1 to hide up to half its size.
+HARMLESS_SKEWNESS, HIDDEN_PER_SKEWNESS = 0.1, 5
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,11 @@ class Difference:
         fools. A test that uses it passes only when both tests do."""
         control, variant = self.control, self.variant
         scatter = control.variance * control.exposure**2 + variant.variance * variant.exposure**2
-        return np.maximum(self.variance, scatter / (control.exposure * variant.exposure))
+        common = (control.value * control.exposure + variant.value * variant.exposure) / (
+            control.exposure + variant.exposure
+        )
+        welch = _variance_at(control, common) + _variance_at(variant, common)
+        return np.maximum(welch, scatter / (control.exposure * variant.exposure))
 
     @cached_property
     def cautious_p_value(self) -> Array:
@@ -71,6 +77,15 @@ class Difference:
 
     def has_few_units(self) -> Array:
         return np.minimum(self.control.units, self.variant.units) < MIN_UNITS
+
+
+def _variance_at(arm: Estimate, common: Array) -> Array:
+    """An arm that missed its rare large values falls short in both mean and spread. So as far as its skewness makes
+    that likely, its spread is scaled up to what it would be at the arms' common value."""
+    shortfall = common / arm.value
+    skewness = np.sign(arm.value) * arm.third_moment / arm.variance**1.5
+    scale = np.minimum(shortfall, 1 + HIDDEN_PER_SKEWNESS * (skewness - HARMLESS_SKEWNESS))
+    return arm.variance * np.fmax(scale, 1) ** 2
 
 
 def raw_difference(control: Arm, variant: Arm) -> Difference:

@@ -45,6 +45,10 @@ class Estimate:
         is_noise = variance * self.units < (NOISE * self.linear.magnitude) ** 2
         return np.where(is_noise, 0, variance) + self.rounding_variance
 
+    @property
+    def third_moment(self) -> Array:
+        return dot(self.residuals * self.residuals, self.residuals)
+
     def covariance(self, other: Estimate) -> Array:
         correction = np.where(self.buckets > 1, self.buckets / (self.buckets - 1), np.nan)
         return dot(self.residuals, other.residuals) * correction

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bucketwise.stats.arms import Arm
 from bucketwise.stats.cuped import adjust, cuped_slope
 from bucketwise.stats.design import Comparison
 from bucketwise.stats.difference import Difference, has_few_buckets, raw_difference
@@ -26,7 +27,10 @@ class Evidence:
 
 
 def weigh(comparison: Comparison) -> Evidence:
-    control, variant = comparison.control, comparison.variant
+    return weigh_arms(comparison.control, comparison.variant)
+
+
+def weigh_arms(control: Arm, variant: Arm) -> Evidence:
     raw = adjusted = raw_difference(control, variant)
     slope = np.zeros_like(raw.value)
     if (control_before := control.pre_period()) and (variant_before := variant.pre_period()):

@@ -20,20 +20,20 @@ def false_discovery(p_values: Array) -> Array:
     return adjusted
 
 
-def step_down(p_values: Array, correlation: Array, ceiling: float = 1) -> Array:
+def step_down(p_values: Array, correlation: Array, shares: Array) -> Array:
     """Holm's adjustment, but each step pays only for the chance that any remaining, correlated test does as well.
 
-    Results stop at `ceiling`, which spares the work on those that would exceed it.
+    Each p-value is also divided by its test's share of alpha.
     """
-    order = np.argsort(p_values, kind="stable")[: np.isfinite(p_values).sum()]
-    adjusted = p_values.copy()
+    adjusted = p_values / shares
+    order = np.argsort(adjusted, kind="stable")[: np.isfinite(p_values).sum()]
     highest = 0.0
     for step, test in enumerate(order):
-        highest = max(highest, p_values[test])
-        if highest < ceiling:
+        highest = max(highest, adjusted[test])
+        if highest < 1:
             remaining = np.ix_(order[step:], order[step:])
-            highest = max(highest, p_values[test] * effective_tests(p_values[test], correlation[remaining]))
-        adjusted[test] = min(highest, ceiling)
+            highest = max(highest, adjusted[test] * effective_tests(p_values[test], correlation[remaining]))
+        adjusted[test] = min(highest, 1)
     return adjusted
 
 

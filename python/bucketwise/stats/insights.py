@@ -11,23 +11,25 @@ from bucketwise.stats.analysis import VERDICTS, Claim, judge, whole_population_r
 from bucketwise.stats.arms import Quantile, Ratio
 from bucketwise.stats.contrasts import slice_contrast, trend_contrast
 from bucketwise.stats.design import Comparison, Design
-from bucketwise.stats.evidence import Evidence, weigh
+from bucketwise.stats.evidence import Evidence, weigh, weigh_arms
 from bucketwise.stats.lift import Lift
 from bucketwise.stats.linear import Array
 
 INSIGHT_ALPHA = 0.05  # per experiment, for each kind
+# Stricter, since it is part of the decision's reason on any day.
+DENOMINATOR_ALPHA = 0.005
 # The share of the variance from which a bucket counts as making a verdict, or as hiding one.
 MAKING_SHARE, HIDING_SHARE = 0.15, 0.5
 
 
 @dataclass(frozen=True)
 class Insight:
-    """`lift` is that of the later days, of the slice, or as reported.
+    """`lift` is that of the later days, of the slice, of the denominator, or as reported.
 
-    `other_lift` is that of the earlier days, of the rest, or without the bucket.
+    `other_lift` is that of the earlier days, of the rest, of the numerator, or without the bucket.
     """
 
-    kind: str  # fading_lift, growing_lift, differing_slice or decisive_bucket
+    kind: str  # fading_lift, growing_lift, differing_slice, moved_denominator or decisive_bucket
     comparison: int
     slice: int
     lift: float
@@ -41,10 +43,11 @@ class Insight:
 
 @np.errstate(all="ignore")
 def find_insights(comparisons: Sequence[Comparison], design: Design) -> list[Insight]:
-    """Trends and decisive buckets, for an experiment's primary metrics and guardrails. Only slice 0 is used."""
+    """Trends, denominators and decisive buckets, for primary metrics and guardrails. Only slice 0 is used."""
     if not comparisons:
         return []
-    return [*_significant(_trends, comparisons), *_decisive_buckets(comparisons, design)]
+    moved = [one for one in _significant(_denominators, comparisons) if one.p_value < DENOMINATOR_ALPHA]
+    return [*_significant(_trends, comparisons), *moved, *_decisive_buckets(comparisons, design)]
 
 
 @np.errstate(all="ignore")
@@ -74,6 +77,17 @@ def _trends(index: int, comparison: Comparison, control: Ratio, variant: Ratio) 
         fades, late, early, p_value = trend_contrast(control, variant, split_day)
         kind = "fading_lift" if fades else "growing_lift"
         yield Insight(kind, index, 0, late, early, p_value, split_day=split_day)
+
+
+def _denominators(index: int, comparison: Comparison, control: Ratio, variant: Ratio) -> Iterator[Insight]:
+    def per_unit(sums: Array, arm: Ratio) -> Ratio:
+        return Ratio(sums[:1, -1:], None, arm.units[:1, -1:])
+
+    if control.denominator is not None:
+        top = weigh_arms(per_unit(control.numerator, control), per_unit(variant.numerator, variant))
+        bottom = weigh_arms(per_unit(control.divisor, control), per_unit(variant.divisor, variant))
+        p_value = np.nan if bottom.too_few_data.item() else bottom.raw.cautious_p_value.item()
+        yield Insight("moved_denominator", index, 0, _latest_lift(bottom), _latest_lift(top), p_value)
 
 
 def _slices(index: int, comparison: Comparison, control: Ratio, variant: Ratio) -> Iterator[Insight]:

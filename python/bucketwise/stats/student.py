@@ -20,10 +20,11 @@ def critical_t(tail: float, df: Array) -> Array:
 
 
 def daily_critical_t(tails: Array, df: Array) -> Array:
-    """The same, with a tail for each day."""
+    """The same, with a tail for each slice and day. All slices but the first have the same."""
     critical = np.empty_like(df)
-    for tail in set(tails.tolist()):
-        critical[:, tails == tail] = critical_t(tail, df[:, tails == tail])
+    critical[0] = -special.stdtrit(df[0], tails[0])
+    for tail in set(tails[1:2].ravel().tolist()):
+        critical[1:, tails[1] == tail] = critical_t(tail, df[1:, tails[1] == tail])
     return critical
 
 

@@ -1,0 +1,137 @@
+"""The check that an observation is logged alike in all arms.
+
+A treatment may move rows by any amount, and its effect may fade or grow. But it seldom removes every row, and
+seldom multiplies its own effect overnight. A broken logger does both.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+from scipy.special import ndtr, xlogy
+
+from bucketwise.analysis.checks import Check, Finding, failing_check
+from bucketwise.analysis.experiment import Experiment, date_of
+from bucketwise.analysis.sums import UNITS, Sums
+
+# An arm with no rows is a finding once another arm's rows predict this many, from this many buckets.
+TELLING_ROWS, TELLING_BUCKETS = 40, 10
+# An effect may change by this factor between neighbouring periods of this many days, and by more between longer ones.
+BELIEVABLE_FACTOR, BELIEVABLE_DAYS = 2.5, 4
+PERIOD_DAYS = (1, 2, 3, 4, 6, 8, 12, 16)
+LEAST_Z = 3.5
+LEAST_BUCKETS = 5
+ADVICE = (
+    "An event may have stopped being logged in one arm, or changed its name or its units. "
+    "Correct those rows or the observation, and build again."
+)
+
+
+@np.errstate(all="ignore")
+def uneven_logging(history: Sums, name: str, columns: dict[str, int]) -> Check:
+    """The whole population must be the first slice of `history`."""
+    experiment = history.experiment
+    rows = _totals(history, columns["rows"])
+    findings = list(_silent_arms(history, name, rows, columns.get("pre_rows")))
+    findings += _steps(experiment, f"rows of {name}", rows)
+    if "value" in columns:
+        values = _totals(history, columns["value"])
+        sizes = np.pad(abs(np.diff(values, axis=1)).cumsum(1), [(0, 0), (1, 0), (0, 0)])
+        # In units of a typical row, a total can be judged like a count.
+        in_rows = sizes * np.nan_to_num(rows[:, -1].sum() / sizes[:, -1].sum(), posinf=0)
+        findings += _scale_steps(experiment, name, rows, values) or _steps(experiment, f"total of {name}", in_rows)
+    return failing_check("uneven_logging", name, len(experiment.days), findings, ADVICE)
+
+
+def _totals(history: Sums, column: int) -> np.ndarray:
+    """Over (arm, midnight, bucket): what has been summed by the start of each day, and by the end of the last."""
+    return np.pad(history.cumulative(column)[:, 0], [(0, 0), (1, 0), (0, 0)])
+
+
+def _silent_arms(history: Sums, name: str, rows: np.ndarray, pre_column: int | None) -> Iterator[Finding]:
+    """Control shows what a variant would have had. Control itself may lack a new event, so it needs a past."""
+    arms, units = history.experiment.arms, history.running(UNITS)[:, 0]
+    counts, buckets = rows[:, 1:].sum(-1), np.count_nonzero(rows[:, 1:], axis=-1)
+    past = np.zeros(1) if pre_column is None else history.running(pre_column)[0, 0]
+    for variant in range(1, len(arms)):
+        for silent, other, most in (variant, 0, np.inf), (0, variant, past):
+            predicted = np.minimum(counts[other] * units[silent] / units[other], most)
+            is_telling = (predicted >= TELLING_ROWS) & (buckets[other] >= TELLING_BUCKETS)
+            if counts[silent, -1] == 0 and is_telling[-1]:
+                words = (
+                    f"{arms[silent]} has had no rows of {name} since {date_of(history.experiment.first_day)}, "
+                    f"where about {predicted[-1]:,.0f} were to be expected."
+                )
+                yield Finding(int(is_telling.argmax()), 0, words)
+
+
+def _periods(days: int, lengths: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The midnights at which pairs of neighbouring periods begin, meet and end."""
+    pairs = [(meet, length) for meet, length in product(range(1, days), lengths) if meet + length <= days]
+    meet, length = np.array(pairs, int).reshape(-1, 2).T
+    return np.maximum(meet - np.maximum(length, BELIEVABLE_DAYS), 0), meet, meet + length
+
+
+def _steps(experiment: Experiment, what: str, totals: np.ndarray) -> list[Finding]:
+    """Where a variant's count changes against control's, clearly by more than an effect would."""
+    begin, meet, end = _periods(len(experiment.days), PERIOD_DAYS)
+    by_arm = totals.sum(-1)
+    before, after = by_arm[:, meet] - by_arm[:, begin], by_arm[:, end] - by_arm[:, meet]
+    factor = BELIEVABLE_FACTOR ** np.maximum((end - meet) / BELIEVABLE_DAYS, 1)
+    findings = []
+    for variant in range(1, len(totals)):
+        for falling, other in (variant, 0), (0, variant):
+            pair = [falling, other]
+            z = _shortfall_z(before[pair], after[pair], factor)
+            for at in np.flatnonzero(z > LEAST_Z):
+                own_z = z[at] / np.sqrt(_dispersion(totals[pair][:, [begin[at], meet[at], end[at]]]))
+                if own_z > LEAST_Z:
+                    then, now = (part[falling, at] / part[other, at] for part in (before, after))
+                    words = (
+                        f"From {date_of(experiment.first_day + meet[at])}, the {what} in {experiment.arms[falling]} "
+                        f"fell from {then:.3g} to {now:.3g} times that in {experiment.arms[other]}."
+                    )
+                    findings.append(Finding(end[at] - 1, ndtr(-own_z), words))
+    return findings
+
+
+def _shortfall_z(before: np.ndarray, after: np.ndarray, factor: np.ndarray) -> np.ndarray:
+    """How surely the first arm's odds of a row fell by more than `factor`, were rows independent."""
+    odds = before[0] / before[1]
+    share, rows = odds / (odds + factor), after.sum(0)
+    deviance = 2 * (xlogy(after[0], after[0] / rows / share) + xlogy(after[1], after[1] / rows / (1 - share)))
+    doubt = 1 + rows * share * (1 - share) * (1 / before).sum(0)  # The odds before are themselves uncertain.
+    return np.where(after[0] < rows * share, np.sqrt(deviance / doubt), 0)
+
+
+def _dispersion(totals: np.ndarray) -> float:
+    """How many rows move as one, from (arm, three midnights, bucket). A burst counts; a steady heavy user does not."""
+    before, after = np.diff(totals, axis=1).swapaxes(0, 1)
+    growth = after.sum(1) / before.sum(1)
+    scatter = ((after - growth[:, None] * before) ** 2).sum(1)
+    return np.nanmax([1, *(scatter / (after.sum(1) + growth**2 * before.sum(1)))])
+
+
+def _scale_steps(experiment: Experiment, name: str, rows: np.ndarray, values: np.ndarray) -> list[Finding]:
+    """Where a row's typical value changes against control's. Logarithms keep one huge value from passing for that."""
+    begin, meet, end = _periods(len(experiment.days), PERIOD_DAYS[:BELIEVABLE_DAYS])
+
+    def typical(start: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        logs = np.log(abs(values[:, stop] - values[:, start]) / (rows[:, stop] - rows[:, start]))
+        is_filled = np.isfinite(logs)
+        logs, buckets = np.where(is_filled, logs, 0), is_filled.sum(-1)
+        mean = np.where(buckets >= LEAST_BUCKETS, logs.sum(-1) / buckets, np.nan)
+        return mean, np.maximum((logs**2).sum(-1) / buckets - mean**2, 0) / (buckets - 1)
+
+    (before, before_variance), (after, after_variance) = typical(begin, meet), typical(meet, end)
+    growth, variance = after - before, before_variance + after_variance
+    z = (abs(growth[1:] - growth[0]) - np.log(BELIEVABLE_FACTOR)) / np.sqrt(variance[1:] + variance[0])
+    findings = []
+    for variant, at in np.argwhere(z > LEAST_Z):
+        arm = max(0, variant + 1, key=lambda arm: abs(growth[arm, at]))
+        words = (
+            f"From {date_of(experiment.first_day + meet[at])}, a typical value of {name} in {experiment.arms[arm]} "
+            f"went from {np.exp(before[arm, at]):.4g} to {np.exp(after[arm, at]):.4g}, unlike in the other arm."
+        )
+        findings.append(Finding(end[at] - 1, ndtr(-z[variant, at]), words))
+    return findings
