@@ -10,7 +10,7 @@
 {%- endfor %}
 {%- set scans = [] %}
 {%- for entry in run.ledger | selectattr('table.kind', 'eq', 'fact') | selectattr('table.timestamp') %}
-    {%- do scans.extend(bucketwise._observed_days(run, ledger, entry, counts)) %}
+    {%- do scans.extend(bucketwise._observed_days(ledger, entry, counts)) %}
 {%- endfor -%}
 select computation_id, kind, subject, day, sum(row_count) as row_count
 from (
@@ -27,12 +27,11 @@ group by computation_id, kind, subject, day
 
 {# A select for each of a fact's units and columns of flags. A day's rows have few different sets of flags,
    so they are counted by those, and only the counts are shared out to observations. #}
-{% macro _observed_days(run, ledger, entry, counts) %}
-    {% set bits, selects = {}, [] %}
-    {% for (unit, name), number in counts.items() %}
-        {% set field = run.observation_columns[bucketwise.column_name(name, 'rows')].fields.get(entry.table.name) %}
-        {% set flag = field and entry.fields[field.name] %}
-        {% do bits.setdefault((unit, flag.column), []).append([number, flag.bit]) if flag %}
+{% macro _observed_days(ledger, entry, counts) %}
+    {% set observations, bits, selects = bucketwise.definitions().observations, {}, [] %}
+    {% for (unit, name), number in counts.items() if observations[name].fact == entry.table.name %}
+        {% set flag = entry.fields[bucketwise.observation_fields(entry.table, observations[name]).rows.name] %}
+        {% do bits.setdefault((unit, flag.column), []).append([number, flag.bit]) %}
     {% endfor %}
     {% for (unit, column), rows in bits.items() %}
         {% set id = entry.fields[bucketwise.id_field(entry.table, entry.table.units[unit]).name] %}
@@ -53,7 +52,7 @@ group by computation_id, kind, subject, day
 {% endmacro %}
 
 
-{# A select of how many of each arm's `units` have a row without a time in a deciding metric's `fact`.
+{# A select of how many of each arm's units have a row without a time in a deciding metric's `fact`.
    Such rows are of no day, so the ledger lacks them. #}
 {% macro untimed_units(run, cells) %}
     {% set readers, selects = {}, [] %}
@@ -68,7 +67,7 @@ group by computation_id, kind, subject, day
         {% for experiment in experiments[:1] if fact.timestamp and not (fact.append_only and fact.partition_date) %}
             {% set days = [experiments | map(attribute='first_day') | min, experiments | map(attribute='last_day') | max] %}
             {% set select -%}
-    select units.computation_id, {{ bucketwise.text(name) }} as fact, cells.arm, count(*) as units
+    select units.computation_id, {{ bucketwise.text(name) }} as fact, cells.arm, count(*) as unit_count
     from {{ run.relations.units }} as units
     inner join {{ cells }} as cells on units.cell = cells.cell
     where units.is_counted and units.computation_id in ({{ experiments | join(', ', attribute='computation_id') }}) and units.unit_id in (

@@ -12,7 +12,7 @@
 {%- set text = bucketwise.type_of('text') %}
 {%- set slice = "'[' || cast(slice as " ~ text ~ ") || ', ' || " ~ bucketwise.json_text('dimension')
     ~ " || ', ' || " ~ bucketwise.json_text('dimension_value') ~ " || ']'" %}
-{%- set untimed = "'[' || " ~ bucketwise.json_text('fact') ~ " || ', ' || cast(arm as " ~ text ~ ") || ', ' || cast(units as "
+{%- set untimed = "'[' || " ~ bucketwise.json_text('fact') ~ " || ', ' || cast(arm as " ~ text ~ ") || ', ' || cast(unit_count as "
     ~ text ~ ") || ']'" -%}
 select
     settings.computation_id,
@@ -34,7 +34,7 @@ left join (
 left join (
     select computation_id, {{ bucketwise.comma_list(untimed) }} as listed
     from ({{ untimed_units or bucketwise.literal_rows(
-        {'computation_id': 'integer', 'fact': 'text', 'arm': 'integer', 'units': 'integer'}, []) }}) as each_arm
+        {'computation_id': 'integer', 'fact': 'text', 'arm': 'integer', 'unit_count': 'integer'}, []) }}) as each_arm
     group by computation_id
 ) as untimed on settings.computation_id = untimed.computation_id
 {%- endmacro %}

@@ -12,7 +12,11 @@ checks as (
         health.status,
         health.value,
         health.p_value,
-        health.message || case when published.is_frozen then ' {{ bucketwise.frozen_advice() }}' else '' end as detail
+        health.message || case
+            when published.is_frozen and (health.status = 'fail' or health.check_name = 'data_gap')
+                then ' {{ bucketwise.frozen_advice() }}'
+            else ''
+        end as detail
     from published
     inner join {{ bucketwise.public_ref('ab_stored_health') }} as health
         on published.computation_id = health.computation_id

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from analysis.world import MONDAY, PerUnit, World, amounts, people, summary
+from analysis.world import MONDAY, PerUnit, World, amounts, people, rows_of, summary
 from bucketwise.analysis.decision import Outcome
 
 UNITS = people([2000, 2000])
@@ -23,7 +23,7 @@ CASES = {
     "a better primary": (
         {"spend": metric("primary", 0.1), "speed": metric("guardrail", 0)},
         "ship",
-        "b is better on spend (+10.0%) and shows no harm to any primary metric or guardrail.",
+        "b is better on spend (+10.0%). Even so, speed could be up to 1.3% worse.",
     ),
     "lower is better": ({"wait": metric("primary", -0.1, direction="decrease")}, "ship", "better on wait (-10.0%)"),
     "a worse secondary": ({"spend": metric("primary", 0.1), "x": metric("secondary", -0.2)}, "ship", "b is better"),
@@ -36,7 +36,7 @@ CASES = {
     "a better guardrail": (
         {"speed": metric("guardrail", 0.1)},
         "inconclusive",
-        "no primary metric or guardrail margin",
+        "No primary metric or guardrail margin",
     ),
     "a margin not shown": (
         {"spend": metric("primary", 0.1), "speed": metric("guardrail", 0, margin=0.002)},
@@ -77,7 +77,7 @@ def test_before_the_end_an_open_question_keeps_running():
 @pytest.mark.parametrize(
     ("lifts", "decision", "reason"),
     [
-        ([0, -0.1, 0.1], "ship", r"c is better on spend [^.]*\.\d%\) and shows no harm [^.]*\."),
+        ([0, -0.1, 0.1], "ship", r"c is better on spend [^.]*\.\d%\)\."),
         ([0, 0.1, 0.2], "ship", r"c is better on spend .* It leads b, which could also ship\."),
         ([0, -0.1, 0], "inconclusive", r"b is worse on spend .* c shows no clear change in spend .*"),
         ([0, -0.1, -0.2], "do_not_ship", r"b is worse on spend .* c is worse on spend .*"),
@@ -94,3 +94,71 @@ def test_each_variant_is_judged_alone(lifts, decision, reason):
 def test_a_guardrail_without_a_test_blocks_unless_it_is_no_worse(diff, blocks):
     latency = SimpleNamespace(direction="decrease")
     assert Outcome(latency, "inconclusive", diff / 200, diff, math.nan, False).is_untested == blocks
+
+
+SPEND = {"spend": metric("primary", 0.1)}
+
+
+@pytest.mark.parametrize(
+    ("settings", "lift", "decision"),
+    [
+        pytest.param(RUNNING | {"complete_days": 1}, 0.5, "keep_running", id="day 1"),
+        pytest.param(RUNNING | {"complete_days": 6}, 0.5, "keep_running", id="seven days, the first a part"),
+        pytest.param(RUNNING, 0.5, "ship", id="day 7"),
+        pytest.param(RUNNING | {"complete_days": 1}, -0.5, "do_not_ship", id="harm on day 1"),
+        pytest.param({"complete_days": 3}, 0.5, "ship", id="a planned end"),
+        pytest.param({"complete_days": 3, "stopped_day": MONDAY + 6}, 0.5, "inconclusive", id="an early stop"),
+    ],
+)
+def test_shipping_needs_seven_complete_days_or_the_planned_end(settings, lift, decision):
+    row = summary(World(UNITS, {"spend": metric("primary", lift)}, settings=settings))
+    assert row.decision == decision
+    assert ("shipping needs 7" in row.message) == (decision in ("keep_running", "inconclusive"))
+
+
+def errors(control, variant):
+    """So many of each arm's 2,000 units have an error."""
+    return PerUnit(1.0 * (np.arange(4000) % 2000 < np.where(UNITS.arm, variant, control)), "guardrail", "decrease")
+
+
+@pytest.mark.parametrize("counts", [(90, 133), (13, 23)], ids=["+48%", "+77% on few units"])
+@pytest.mark.parametrize("planned_last_day", [MONDAY + 27, None])
+def test_harm_that_is_merely_unproven_keeps_it_running(counts, planned_last_day):
+    settings = {"has_ended": False, "planned_last_day": planned_last_day}
+    row = summary(World(UNITS, SPEND | {"errors": errors(*counts)}, settings=settings))
+    assert row.decision == "keep_running"
+    assert "is not shown to keep errors within its 10% margin" in row.message
+
+
+def test_on_the_planned_last_day_the_reason_gives_the_harm_that_is_possible():
+    rows = rows_of(World(UNITS, SPEND | {"errors": errors(13, 23)}))
+    high = rows.query("metric == 'errors' and dimension == 'all' and day == 6").sequential_high.item()
+    row = rows.query("kind == 'experiment'").squeeze()
+    assert row.decision == "ship"
+    assert row.message.endswith(f"errors could be up to {high:.1%} worse.")
+
+
+def test_the_reason_and_an_insight_say_that_the_denominator_moved():
+    amount = np.random.default_rng(0).lognormal(3, 0.8, 4000)
+    is_kept = 1.0 * ((UNITS.arm == 0) | (amount > 20)).to_numpy()
+    metrics = {"order_value": PerUnit(amount * is_kept, "primary", denominator_column=51), "orders": PerUnit(is_kept)}
+    rows = rows_of(World(UNITS, metrics))
+    insight = rows.query("insight == 'denominator_moved'").squeeze()
+    assert insight.value == pytest.approx(is_kept[2000:].mean() - 1)
+    assert insight.reference_value == pytest.approx((amount * is_kept)[2000:].sum() / amount[:2000].sum() - 1)
+    assert insight.message in rows.query("kind == 'experiment'").message.item()
+
+
+def test_slices_that_differ_are_found_where_cuped_removes_most_of_the_variance():
+    rng = np.random.default_rng(0)
+    units = people([1000, 1000]).replace({"platform": {"web": "ios"}})
+    before = rng.lognormal(4, 1.1, 2000)
+    lift = np.where(units.platform == "ios", 0.137, -0.118) * units.arm.to_numpy()
+    spend = PerUnit(before + 90 * lift + rng.normal(0, 45, 2000), "primary", before=before)
+    assert "slice_differs" in set(rows_of(World(units, {"spend": spend})).insight)
+
+
+def test_forty_cities_get_a_verdict():
+    units = people([20, 20]).assign(day=0)
+    rows = rows_of(World(units, {"spend": PerUnit(amounts(units, [0, 0.3]), "primary")}))
+    assert rows.query("dimension == 'all' and day == 6").verdict.item() == "better"

@@ -62,10 +62,10 @@ def test_a_stalled_loader(role, status):
     assert not is_complete
 
 
-def test_a_gap_stays_in_the_history_but_does_not_hold_up_the_end():
+def test_a_gap_fails_until_it_is_under_a_fifth_and_is_waited_for():
     check, is_complete = examine(BUSY * 2 + [100, 0, 100, 100, 100, 100, 100])
-    assert check.status.tolist() == ["ok"] + ["fail"] * 6
-    assert is_complete
+    assert check.status.tolist() == ["ok"] + ["fail"] * 3 + ["warn"] * 3
+    assert not is_complete
 
 
 def test_a_gap_before_the_experiment_only_warns():
@@ -96,14 +96,16 @@ def test_a_last_day_that_stops_early(usual, last, is_whole):
     assert (check.status.iloc[-1], is_complete) == ("ok" if is_whole else "warn", is_whole)
 
 
-def test_a_running_experiment_is_not_warned_of_a_lagging_loader():
-    check, _ = examine([(1000, 60)] * 20 + [(400, 14 * HOUR)], has_ended=False)
-    assert set(check.status) == {"ok"}
+def test_a_running_experiment_is_warned_of_a_lagging_loader_only_if_the_day_is_short():
+    for rows, status in (800, "ok"), (400, "warn"):
+        check, _ = examine([(1000, 60)] * 20 + [(rows, 5 * HOUR)], has_ended=False)
+        assert check.status.iloc[-1] == status
 
 
 @pytest.mark.parametrize(("role", "is_whole"), [("primary", False), ("secondary", True)])
 def test_a_fact_with_no_rows_at_all(role, is_whole):
-    assert examine([], role)[1] == is_whole
+    world = World(people([5, 5]), {"x": PerUnit(np.zeros(10), role)}, coverage={("fact", "events"): []})
+    assert rows_of(world).query("kind == 'experiment'").is_complete.item() == is_whole
 
 
 @pytest.mark.parametrize(("holder", "is_complete"), [("own", True), ("stalled", False), (None, False)])

@@ -77,7 +77,7 @@ def test_dimension_balance_is_scipys_test_and_names_the_slice():
     units.loc[(units.arm == 1) & (units.index % 5 == 0), "platform"] = "ios"
     latest = history(World(units), "dimension_balance", "platform").iloc[-1]
     expected = stats.chi2_contingency(pd.crosstab(units.arm, units.platform))
-    assert (latest.status, latest.value, latest.p_value) == ("warn", *map(pytest.approx, expected[:2]))
+    assert (latest.status, latest.value, latest.p_value) == ("fail", *map(pytest.approx, expected[:2]))
     assert f"ios is {(units.platform[units.arm == 1] == 'ios').mean():.1%} of b" in latest.message
 
 

@@ -8,7 +8,7 @@ import yaml
 
 from harness import PACKAGE, Project
 
-NOW = "2026-03-20"
+NOW = "2026-04-20"  # Even a failing experiment has frozen.
 WEEK = {"start": "2026-03-02", "end": "2026-03-08", "variants": ["a", "b", "c"], "cuped_days": 0}
 OBSERVATIONS = [{"name": "orders", "fact": "orders"}, {"name": "revenue", "fact": "orders", "value": "amount"}]
 METRICS = [
@@ -165,6 +165,7 @@ def test_a_recheck_from_buckets_gives_the_published_test(first):
 
 def test_the_glossary_explains_every_check(first):
     checks = {*first[1]["ab_health"].check_name, "pre_period_balance", "infinite_values", "expired_days", "blocked"}
+    checks.add("plan_changed")
     assert set(first[1]["ab_glossary"].query("topic == 'check'").name) == checks
 
 

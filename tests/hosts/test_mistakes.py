@@ -114,7 +114,8 @@ def test_a_blocked_experiment_keeps_its_results_and_its_mistake_is_named(days, n
     before, after = (rows[rows.experiment == name].reset_index(drop=True) for rows in (days.before, days.after))
     assert len(before)
     assert after.equals(before)
-    assert days.project.table("ab_health", experiment=name, check_name="blocked").status.item() == "warn"
+    assert days.project.table("ab_health", experiment=name, check_name="blocked").status.item() == "fail"
+    assert days.project.table("ab_experiments", experiment=name).decision.item() == "invalid"
 
 
 @pytest.mark.parametrize("name", ["orders", "after_the_bad_row"])

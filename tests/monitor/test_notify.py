@@ -194,17 +194,25 @@ def test_each_destination_is_told_once_and_one_that_was_down_later(built, notify
     assert letter.get_content_type() == "text/plain"
     assert len(web.posts) == 3
 
-    # The check fails on one more day, and the harm has passed. Only the second is news.
+    # The check fails on one more day, and the harm has passed, though it decides. Only the check is no news.
     built.build("--select", "tag:ab_monitor", "--full-refresh", ab_now="2026-03-03 09:00")
     built.run("--exclude", "tag:ab_monitor", ab_now="2026-03-04")
     assert notify(now="2026-03-04", **variables).exit_code == 0
-    assert [post["title"].split(" in ")[0] for path, post in web.posts[3:] if path == f"/{SECRET}"] == [
-        "ramp: load_p50 has recovered"
-    ]
+    [post] = [post for path, post in web.posts[3:] if path == f"/{SECRET}"]
+    assert post["title"] == "ramp: the decision is now do_not_ship, and 1 more"
+    assert "and no longer keep_running" in post["message"]
+    assert "No longer so:" in post["message"]
     assert len(mail.letters) == 2
 
     assert SECRET not in built.table("ab_stored_deliveries").to_csv()
     assert not [file for file in (built.path / "logs").glob("*") if SECRET in file.read_text()]
+
+
+def test_it_tells_of_results_that_no_build_has_updated(built, notify):
+    built.build(ab_now="2026-03-03 04:00")
+    for now, is_told in ("2026-03-04", False), ("2026-03-05", True):
+        output = notify("--dry-run", now=now, URLS=f"json://{HOST}").output
+        assert ("The latest results are of 2026-03-02" in output) == is_told
 
 
 def test_it_tells_what_it_can_when_only_some_models_exist(built, notify):
@@ -242,8 +250,8 @@ def test_a_broken_join_under_many_metrics_with_no_monitor(project, notify, web, 
     assert notify(project=project, URLS=hook).exit_code == 0
     [(_, post)] = web.posts
     assert re.findall(r"revenue_\d+", post["message"]) == names
-    advice = project.table("ab_health", subject=names[0], status="fail").detail[0].split(". ")[-1]
-    assert post["message"].count(advice) == 1
+    advice = project.table("ab_health", subject=names[0], status="fail").detail[0].split(". ")[-2]
+    assert post["message"].count(advice) == post["message"].count("subject: NAME, why") == 1
 
     # The experiment's block gains a mistake. Its owner's hook takes less, and goes down after one message.
     call = Warehouse.call

@@ -117,7 +117,9 @@ def test_the_command_shows_progress_a_scorecard_and_the_path(demo):
 
 def test_the_front_page_groups_searches_and_links(demo, page, visit):
     visit("index.html")
-    expect(page.locator("h2")).to_have_text(["commerce", "engagement", "performance", "search", "sellers"])
+    expect(page.locator("h2")).to_have_text(
+        ["commerce", "engagement", "performance", "search", "sellers", "No metric set"]
+    )
     page.get_by_role("searchbox").fill("ADVERTISING")
     expect(page.locator("h2:visible")).to_have_text(["commerce"])
     rows = demo.query(
@@ -216,7 +218,7 @@ def test_an_interval_that_excludes_zero_without_a_verdict_is_grey_and_explained(
 
 def test_an_invalid_experiment_shows_its_failed_check_and_no_colour(demo, page, visit):
     visit("experiment-app_prompt.html")
-    [failed] = demo.table("ab_health", status="fail", is_latest=True).itertuples()
+    [failed] = demo.table("ab_health", experiment="app_prompt", status="fail", is_latest=True).itertuples()
     expect(page.locator(".check").first).to_be_visible()
     expect(page.locator(".check").first).to_contain_text(failed.detail)
     expect(page.locator(".check").first.locator(".history > *")).to_have_count(7)
@@ -247,7 +249,7 @@ def test_the_slow_ramp_shows_its_alerts_and_windows(demo, page, visit):
 def test_every_page_fits_a_phone(demo, page, visit):
     page.set_viewport_size({"width": 375, "height": 700})
     pages = sorted((demo.path / "report").glob("*.html"))
-    assert len(pages) == 11
+    assert len(pages) == 13
     for file in pages:
         visit(file.name)
         assert page.evaluate("document.documentElement.scrollWidth") == 375, file.name

@@ -6,7 +6,7 @@ from runs.shop import Shop, assert_same, march
 
 
 @pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Los_Angeles"])
-def test_a_lost_utc_day_keeps_stored_results_and_invalidates_new_ones(tmp_path, zone):
+def test_a_lost_utc_day_keeps_stored_results_and_new_ones_from_freezing(tmp_path, zone):
     shop = Shop(tmp_path)
     shop.set_vars(ab_timezone=zone)
     shop.arrive(16)
@@ -22,5 +22,6 @@ def test_a_lost_utc_day_keeps_stored_results_and_invalidates_new_ones(tmp_path, 
     shop.query("delete from ab_stored_experiments")
     shop.run_on(16)
     [alarm] = shop.alarms("finished", "data_gap").itertuples()
-    assert alarm.status == "fail"
+    assert alarm.status != "ok"
+    assert shop.status("finished") == "ended"
     assert "1 day (2026-03-06 UTC)" in alarm.detail

@@ -11,6 +11,8 @@ QUICK = [
     "A/A, 14 days, revenue, 97.5/2.5",
     "A/A, 14 days, p50, 60 units an arm",
     "A/A, 90 days, 30% conversion, 60 units an arm",
+    "A/A, cities whose sizes have sigma 0.5, 20 / 20",
+    "The same effect with no end",
     "Equal means, variant's sd is 3 times control's, 90/10",
     "A/A, 5 primary metrics, 3 arms",
     "An effect that one test finds 80% of the time",

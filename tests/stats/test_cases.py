@@ -127,4 +127,5 @@ def test_awkward_data_gives_no_infinity_and_no_unexplained_gap(columns):
     if result["reason"] == Reason.NONE:
         assert np.isfinite([result[name] for name in ("p_value", "p_adjusted", "lift_low", "sequential_low")]).all()
     assert (result["verdict"] in ("better", "worse")) == (result["p_adjusted"] < 0.05)
-    assert stats.find_insights([comparison(*arms)] * 2, stats.Design()) == []
+    insights = stats.find_insights([comparison(*arms)] * 2, stats.Design())
+    assert all(insight.kind == "moved_denominator" and np.isfinite(insight.lift) for insight in insights)

@@ -102,3 +102,20 @@ def test_a_margin_holds_where_the_one_sided_bound_clears_it(higher_is_better, ba
 @pytest.mark.parametrize(("units", "holds"), [(100, False), (1000, True)])
 def test_a_perfect_record_proves_a_margin_only_with_enough_units(units, holds):
     assert row(converts(units, units), converts(units, units), margin=0.01)["margin_holds"] == holds
+
+
+@pytest.mark.parametrize("design", DESIGNS[:2])
+def test_each_day_spends_its_part_of_alpha_by_scipys_multivariate_normal(design):
+    """Units enter evenly and act once, so the days' correlation is known."""
+    rng = np.random.default_rng(0)
+    arms = [correlated(Units(rng, 50_000, 14), 1, 0)[0] for _ in range(2)]
+    columns = stats.analyse([comparison(*arms)], design)
+    lift, low = columns["lift"][0], columns["sequential_low"][0]
+    boundaries = (lift - low) / (columns["diff_se"][0] / columns["control_mean"][0])
+    days = np.arange(1, 15)
+    correlation = np.sqrt(np.minimum.outer(days, days) / np.maximum.outer(days, days))
+    for day in 7, 14:
+        paths = scipy.stats.multivariate_normal(cov=correlation[:day, :day], seed=0)
+        crossed = 1 - paths.cdf(boundaries[:day], lower_limit=-boundaries[:day])
+        spent = (day / 14) ** 3 if design.planned_days else day / (day + 14)
+        assert crossed == pytest.approx(0.05 * spent, rel=0.1)

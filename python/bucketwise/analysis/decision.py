@@ -109,7 +109,8 @@ def decide(experiment: Experiment, cases: Sequence[Case], checks: Sequence[Check
     failed = [check for check in checks if check.status[-1] == FAIL]
     if failed:
         names = listed(dict.fromkeys(check.name for check in failed))
-        return Decision("invalid", f"The results cannot be trusted ({names}). {failed[0].detail(-1)}")
+        detail = failed[0].detail(len(experiment.days) - 1)
+        return Decision("invalid", f"The results cannot be trusted ({names}). {detail}")
     undecided = "inconclusive" if experiment.has_ended else "keep_running"
     winners = sorted((case for case in cases if case.can_ship), key=lambda case: case.merit, reverse=True)
     if winners:

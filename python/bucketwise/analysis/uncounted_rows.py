@@ -4,6 +4,7 @@ They are harmless as long as every arm loses the same.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtr
@@ -28,7 +29,10 @@ LEAST_LOST_ROWS = 20
 
 @np.errstate(all="ignore")
 def before_entry(history: Sums, name: str, columns: dict[str, int]) -> Check:
-    """No treatment acts before entry, so arms that differ then have their entries stamped differently."""
+    """Arms that differ just before entry may have their entries stamped differently.
+
+    If they differ then in the same proportion as afterwards, the treatment only begins a little before its stamp.
+    """
     experiment, units = history.experiment, history.cumulative(UNITS)[:, :1]
 
     def arms(role: str) -> list[stats.Ratio]:
@@ -43,7 +47,12 @@ def before_entry(history: Sums, name: str, columns: dict[str, int]) -> Check:
         for arm, variant in enumerate(variants, start=1):
             early = raw_difference(control, variant)
             matters = abs(early.value) > HARMLESS_ERRORS * raw_difference(counted[0], counted[arm]).se
-            p_value = np.where(matters, stats.balance_p_value(control, variant), 1)
+            shares = (
+                replace(own, denominator=own.numerator + later.numerator)
+                for own, later in [(control, counted[0]), (variant, counted[arm])]
+            )
+            p_value = np.maximum(stats.balance_p_value(control, variant), stats.balance_p_value(*shares))
+            p_value = np.where(matters, p_value, 1)
             tests.append((np.nan_to_num(p_value[0], nan=1), span, arm, early))
     p_values = np.array([test[0] for test in tests])
     p_value = np.minimum(p_values.min(0) * len(tests), 1)

@@ -19,6 +19,8 @@ TELLING_ROWS, TELLING_BUCKETS = 40, 10
 # An effect may change by this factor between neighbouring periods of this many days, and by more between longer ones.
 BELIEVABLE_FACTOR, BELIEVABLE_DAYS = 2.5, 4
 PERIOD_DAYS = (1, 2, 3, 4, 6, 8, 12, 16)
+# From the start, a variant may change a row's typical value by this factor.
+BELIEVABLE_SCALE = 10
 LEAST_Z = 3.5
 LEAST_BUCKETS = 5
 ADVICE = (
@@ -32,14 +34,20 @@ def uneven_logging(history: Sums, name: str, columns: dict[str, int]) -> Check:
     """The whole population must be the first slice of `history`."""
     experiment = history.experiment
     rows = _totals(history, columns["rows"])
-    findings = list(_silent_arms(history, name, rows, columns.get("pre_rows")))
+    findings = list(_silent_arms(history, f"rows of {name}", rows, columns.get("pre_rows")))
     findings += _steps(experiment, f"rows of {name}", rows)
     if "value" in columns:
         values = _totals(history, columns["value"])
         sizes = np.pad(abs(np.diff(values, axis=1)).cumsum(1), [(0, 0), (1, 0), (0, 0)])
         # In units of a typical row, a total can be judged like a count.
         in_rows = sizes * np.nan_to_num(rows[:, -1].sum() / sizes[:, -1].sum(), posinf=0)
-        findings += _scale_steps(experiment, name, rows, values) or _steps(experiment, f"total of {name}", in_rows)
+        findings = (
+            findings
+            or _scale_steps(experiment, name, rows, values)
+            or list(_other_scales(experiment, name, rows, values))
+            or _steps(experiment, f"total of {name}", in_rows)
+            or list(_silent_arms(history, f"rows with a value of {name}", in_rows, columns.get("pre_rows")))
+        )
     return failing_check("uneven_logging", name, len(experiment.days), findings, ADVICE)
 
 
@@ -48,7 +56,7 @@ def _totals(history: Sums, column: int) -> np.ndarray:
     return np.pad(history.cumulative(column)[:, 0], [(0, 0), (1, 0), (0, 0)])
 
 
-def _silent_arms(history: Sums, name: str, rows: np.ndarray, pre_column: int | None) -> Iterator[Finding]:
+def _silent_arms(history: Sums, what: str, rows: np.ndarray, pre_column: int | None) -> Iterator[Finding]:
     """Control shows what a variant would have had. Control itself may lack a new event, so it needs a past."""
     arms, units = history.experiment.arms, history.running(UNITS)[:, 0]
     counts, buckets = rows[:, 1:].sum(-1), np.count_nonzero(rows[:, 1:], axis=-1)
@@ -59,7 +67,7 @@ def _silent_arms(history: Sums, name: str, rows: np.ndarray, pre_column: int | N
             is_telling = (predicted >= TELLING_ROWS) & (buckets[other] >= TELLING_BUCKETS)
             if counts[silent, -1] == 0 and is_telling[-1]:
                 words = (
-                    f"{arms[silent]} has had no rows of {name} since {date_of(history.experiment.first_day)}, "
+                    f"{arms[silent]} has had no {what} since {date_of(history.experiment.first_day)}, "
                     f"where about {predicted[-1]:,.0f} were to be expected."
                 )
                 yield Finding(int(is_telling.argmax()), 0, words)
@@ -113,19 +121,12 @@ def _dispersion(totals: np.ndarray) -> float:
 
 
 def _scale_steps(experiment: Experiment, name: str, rows: np.ndarray, values: np.ndarray) -> list[Finding]:
-    """Where a row's typical value changes against control's. Logarithms keep one huge value from passing for that."""
+    """Where a row's typical value changes against control's."""
     begin, meet, end = _periods(len(experiment.days), PERIOD_DAYS[:BELIEVABLE_DAYS])
-
-    def typical(start: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        logs = np.log(abs(values[:, stop] - values[:, start]) / (rows[:, stop] - rows[:, start]))
-        is_filled = np.isfinite(logs)
-        logs, buckets = np.where(is_filled, logs, 0), is_filled.sum(-1)
-        mean = np.where(buckets >= LEAST_BUCKETS, logs.sum(-1) / buckets, np.nan)
-        return mean, np.maximum((logs**2).sum(-1) / buckets - mean**2, 0) / (buckets - 1)
-
-    (before, before_variance), (after, after_variance) = typical(begin, meet), typical(meet, end)
-    growth, variance = after - before, before_variance + after_variance
-    z = (abs(growth[1:] - growth[0]) - np.log(BELIEVABLE_FACTOR)) / np.sqrt(variance[1:] + variance[0])
+    before, before_variance = _typical_log(rows[:, meet] - rows[:, begin], values[:, meet] - values[:, begin])
+    after, after_variance = _typical_log(rows[:, end] - rows[:, meet], values[:, end] - values[:, meet])
+    growth = after - before
+    z = _beyond(BELIEVABLE_FACTOR, growth, before_variance + after_variance)
     findings = []
     for variant, at in np.argwhere(z > LEAST_Z):
         arm = max(0, variant + 1, key=lambda arm: abs(growth[arm, at]))
@@ -135,3 +136,29 @@ def _scale_steps(experiment: Experiment, name: str, rows: np.ndarray, values: np
         )
         findings.append(Finding(end[at] - 1, ndtr(-z[variant, at]), words))
     return findings
+
+
+def _other_scales(experiment: Experiment, name: str, rows: np.ndarray, values: np.ndarray) -> Iterator[Finding]:
+    """Where a row's typical value has been of another order than control's all along."""
+    typical, variance = _typical_log(rows[:, 1:], values[:, 1:])
+    for variant, z in enumerate(_beyond(BELIEVABLE_SCALE, typical, variance), start=1):
+        if z[-1] > LEAST_Z:
+            words = (
+                f"Since {date_of(experiment.first_day)}, a typical value of {name} is {np.exp(typical[variant, -1]):.4g} "
+                f"in {experiment.arms[variant]} but {np.exp(typical[0, -1]):.4g} in {experiment.arms[0]}."
+            )
+            yield Finding(int(np.argmax(z > LEAST_Z)), ndtr(-z[-1]), words)
+
+
+def _typical_log(rows: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean over buckets of the logarithm of a row's value, which one huge value hardly moves, and its variance."""
+    logs = np.log(abs(values) / rows)
+    is_filled = np.isfinite(logs)
+    logs, buckets = np.where(is_filled, logs, 0), is_filled.sum(-1)
+    mean = np.where(buckets >= LEAST_BUCKETS, logs.sum(-1) / buckets, np.nan)
+    return mean, np.maximum((logs**2).sum(-1) / buckets - mean**2, 0) / (buckets - 1)
+
+
+def _beyond(factor: float, logs: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """For each variant, the z that it differs from control by more than `factor`."""
+    return (abs(logs[1:] - logs[0]) - np.log(factor)) / np.sqrt(variance[1:] + variance[0])

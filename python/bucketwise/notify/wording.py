@@ -38,7 +38,8 @@ def _details(group: list[News], already_said: Collection[str]) -> Iterator[str]:
                 subjects_of[sentence if counts[sentence] > 1 else _pattern(sentence, item.subject)].append(item.subject)
     # What holds for only some comes first, so that the advice to all ends the paragraph.
     for pattern, subjects in sorted(subjects_of.items(), key=lambda entry: len(entry[1]) == len(group)):
-        sentence = pattern.replace(SUBJECT, subjects[0] if len(subjects) == 1 else "each of these")
+        several = pattern.replace(f"subject: {SUBJECT}", "subject: NAME").replace(SUBJECT, "each of these")
+        sentence = pattern.replace(SUBJECT, subjects[0]) if len(subjects) == 1 else several
         if len(subjects) == len(group):
             yield re.sub("^each of these", "Each of these", sentence)
         elif len(subjects) == 1 and SUBJECT in pattern:
