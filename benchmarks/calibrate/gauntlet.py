@@ -84,7 +84,7 @@ IN_ALL_ARMS = {
 
 
 def decides_wrongly(logs, rng):
-    """Of the first fault that moves a metric enough. Where errors stop, the truth is not to ship; else there is none."""
+    """Of the first fault that moves a metric enough: whether it ends in a decision that the whole data would not."""
     while True:
         clean, broken = map(last_morning, logs(rng))
         if not (abs(broken.diffs - clean.diffs) <= LEAST_MOVE * clean.standard_errors).all():
@@ -110,7 +110,7 @@ def real(read, rng):
 def studies():
     for name, logs in (IN_ONE_ARM | UNSEEN).items():
         bound = Bound("wrong decisions", high=np.inf if name in UNSEEN else 0.05)
-        yield Study(f"One arm: {name}", partial(decides_wrongly, logs), [bound], 200)
+        yield Study(f"One arm: {name}", partial(decides_wrongly, logs), [bound], 800 if name == "orders stop" else 200)
     for name, fault in IN_ALL_ARMS.items():
         yield Study(f"All arms: {name}", partial(would_freeze, *fault), [Bound("would freeze", high=0.05)], 200)
     for name, shop in (USUAL_SHAPES | UNUSUAL_DAYS).items():

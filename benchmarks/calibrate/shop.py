@@ -48,9 +48,9 @@ class Shop:
     units: int = 6000
     variant_share: float = 0.5
     # Functions of time.
-    traffic: Callable = always(1)
-    order_lift: Callable = always(0)
-    error_lift: Callable = always(0)
+    traffic: Callable = np.ones_like
+    order_lift: Callable = np.zeros_like
+    error_lift: Callable = np.zeros_like
     served_share: Callable | None = None
     enrol_days: float = DAYS
     buy_on_entry: float = 0

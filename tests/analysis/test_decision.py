@@ -121,7 +121,7 @@ def errors(control, variant):
     return PerUnit(1.0 * (np.arange(4000) % 2000 < np.where(UNITS.arm, variant, control)), "guardrail", "decrease")
 
 
-@pytest.mark.parametrize("counts", [(90, 133), (13, 23)], ids=["+48%", "+77% on few units"])
+@pytest.mark.parametrize("counts", [(60, 89), (13, 23)], ids=["+48%", "+77% on few units"])
 @pytest.mark.parametrize("planned_last_day", [MONDAY + 27, None])
 def test_harm_that_is_merely_unproven_keeps_it_running(counts, planned_last_day):
     settings = {"has_ended": False, "planned_last_day": planned_last_day}

@@ -32,7 +32,7 @@ LOPSIDED = WEEK | {
     "primary": ["frequency"],
     "variants": [{"name": "a", "weight": 4}, {"name": "b", "weight": 1}, {"name": "c", "weight": 1}],
 }
-LATER = WEEK | {"name": "later", "start": "2026-04-01", "end": "2026-04-08", "primary": ["frequency"]}
+LATER = WEEK | {"name": "later", "start": "2026-05-01", "end": "2026-05-08", "primary": ["frequency"]}
 VIEWS = ["ab_results", "ab_buckets", "ab_daily", "ab_health", "ab_insights", "ab_experiments"]
 
 

@@ -200,7 +200,7 @@ def test_each_destination_is_told_once_and_one_that_was_down_later(built, notify
     assert notify(now="2026-03-04", **variables).exit_code == 0
     [post] = [post for path, post in web.posts[3:] if path == f"/{SECRET}"]
     assert post["title"] == "ramp: the decision is now do_not_ship, and 1 more"
-    assert "and no longer keep_running" in post["message"]
+    assert "As of 2026-03-03 the decision is do_not_ship." in post["message"]
     assert "No longer so:" in post["message"]
     assert len(mail.letters) == 2
 
@@ -209,10 +209,10 @@ def test_each_destination_is_told_once_and_one_that_was_down_later(built, notify
 
 
 def test_it_tells_of_results_that_no_build_has_updated(built, notify):
-    built.build(ab_now="2026-03-03 04:00")
-    for now, is_told in ("2026-03-04", False), ("2026-03-05", True):
+    built.run("--exclude", "tag:ab_monitor", ab_now="2026-03-04")
+    for now, is_told in ("2026-03-05", False), ("2026-03-06", True):
         output = notify("--dry-run", now=now, URLS=f"json://{HOST}").output
-        assert ("The latest results are of 2026-03-02" in output) == is_told
+        assert ("The latest results are of 2026-03-03" in output) == is_told
 
 
 def test_it_tells_what_it_can_when_only_some_models_exist(built, notify):

@@ -13,6 +13,7 @@ from scipy.special import ndtr, xlogy
 from bucketwise.analysis.checks import Check, Finding, failing_check
 from bucketwise.analysis.experiment import Experiment, date_of
 from bucketwise.analysis.sums import UNITS, Sums
+from bucketwise.analysis.volume import TRICKLE_FACTOR
 
 # An arm with no rows is a finding once another arm's rows predict this many, from this many buckets.
 TELLING_ROWS, TELLING_BUCKETS = 40, 10
@@ -34,7 +35,8 @@ def uneven_logging(history: Sums, name: str, columns: dict[str, int]) -> Check:
     """The whole population must be the first slice of `history`."""
     experiment = history.experiment
     rows = _totals(history, columns["rows"])
-    findings = list(_silent_arms(history, f"rows of {name}", rows, columns.get("pre_rows")))
+    by_its_past = _rows_by_its_past(history, name, columns.get("pre_rows"))
+    findings = list(_silent_arms(history, f"rows of {name}", rows, by_its_past))
     findings += _steps(experiment, f"rows of {name}", rows)
     if "value" in columns:
         values = _totals(history, columns["value"])
@@ -46,7 +48,7 @@ def uneven_logging(history: Sums, name: str, columns: dict[str, int]) -> Check:
             or _scale_steps(experiment, name, rows, values)
             or list(_other_scales(experiment, name, rows, values))
             or _steps(experiment, f"total of {name}", in_rows)
-            or list(_silent_arms(history, f"rows with a value of {name}", in_rows, columns.get("pre_rows")))
+            or list(_silent_arms(history, f"rows with a value of {name}", in_rows, by_its_past))
         )
     return failing_check("uneven_logging", name, len(experiment.days), findings, ADVICE)
 
@@ -56,21 +58,34 @@ def _totals(history: Sums, column: int) -> np.ndarray:
     return np.pad(history.cumulative(column)[:, 0], [(0, 0), (1, 0), (0, 0)])
 
 
-def _silent_arms(history: Sums, what: str, rows: np.ndarray, pre_column: int | None) -> Iterator[Finding]:
-    """Control shows what a variant would have had. Control itself may lack a new event, so it needs a past."""
+def _rows_by_its_past(history: Sums, name: str, pre_column: int | None) -> np.ndarray:
+    """How many rows control would have by each day, at its rate before the experiment."""
+    experiment, units = history.experiment, history.running(UNITS)[0, 0]
+    days_before = experiment.first_day - min(experiment.daily_rows("observed", name), default=experiment.first_day)
+    if pre_column is None or days_before <= 0:
+        return np.zeros(len(units))
+    pre_rows = history.running(pre_column)[0, 0]
+    return (pre_rows.cumsum() - pre_rows / 2) / days_before
+
+
+def _silent_arms(history: Sums, what: str, rows: np.ndarray, by_its_past: np.ndarray) -> Iterator[Finding]:
+    """Control shows what a variant would have had, and a fix may remove all but a few of those.
+
+    Control itself may lack a new event, so its own past must agree. But nothing should take most of its rows.
+    """
     arms, units = history.experiment.arms, history.running(UNITS)[:, 0]
     counts, buckets = rows[:, 1:].sum(-1), np.count_nonzero(rows[:, 1:], axis=-1)
-    past = np.zeros(1) if pre_column is None else history.running(pre_column)[0, 0]
     for variant in range(1, len(arms)):
-        for silent, other, most in (variant, 0, np.inf), (0, variant, past):
+        for silent, other, most, least_share in (variant, 0, np.inf, 0), (0, variant, by_its_past, 1 / TRICKLE_FACTOR):
             predicted = np.minimum(counts[other] * units[silent] / units[other], most)
             is_telling = (predicted >= TELLING_ROWS) & (buckets[other] >= TELLING_BUCKETS)
-            if counts[silent, -1] == 0 and is_telling[-1]:
+            is_silent = is_telling & (counts[silent] <= least_share * predicted)
+            if is_silent[-1]:
                 words = (
-                    f"{arms[silent]} has had no {what} since {date_of(history.experiment.first_day)}, "
-                    f"where about {predicted[-1]:,.0f} were to be expected."
+                    f"{arms[silent]} has had {counts[silent, -1]:,.0f} {what} since "
+                    f"{date_of(history.experiment.first_day)}, where about {predicted[-1]:,.0f} were to be expected."
                 )
-                yield Finding(int(is_telling.argmax()), 0, words)
+                yield Finding(int(is_silent.argmax()), 0, words)
 
 
 def _periods(days: int, lengths: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -143,9 +158,10 @@ def _other_scales(experiment: Experiment, name: str, rows: np.ndarray, values: n
     typical, variance = _typical_log(rows[:, 1:], values[:, 1:])
     for variant, z in enumerate(_beyond(BELIEVABLE_SCALE, typical, variance), start=1):
         if z[-1] > LEAST_Z:
+            control, own = np.exp(typical[[0, variant], -1])
             words = (
-                f"Since {date_of(experiment.first_day)}, a typical value of {name} is {np.exp(typical[variant, -1]):.4g} "
-                f"in {experiment.arms[variant]} but {np.exp(typical[0, -1]):.4g} in {experiment.arms[0]}."
+                f"Since {date_of(experiment.first_day)}, a typical value of {name} is {own:.4g} "
+                f"in {experiment.arms[variant]} but {control:.4g} in {experiment.arms[0]}."
             )
             yield Finding(int(np.argmax(z > LEAST_Z)), ndtr(-z[-1]), words)
 
