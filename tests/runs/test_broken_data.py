@@ -120,6 +120,7 @@ def mornings(tmp_path_factory):
     )
     load(project, LOGS)
     define(project, {})
+    project.run(ab_now="2026-03-12 06:00", ab_only=["stamped_late"])
     project.run(ab_now=SETTLED)
     first = seen(project)
 
@@ -144,6 +145,15 @@ def test_arms_that_may_not_be_comparable_get_no_decision(mornings, name):
     assert (row.decision, row.status, found.status) == ("invalid", "ended", "fail")
     assert found.subject in (subject, name + subject)
     assert day is None or f"{START + pd.Timedelta(days=day):%Y-%m-%d}" in found.detail
+
+
+def test_rows_before_entry_are_counted_over_several_mornings_as_unit_by_unit(mornings):
+    log = LOGS["stamped_late"]
+    detail = finding(mornings.first, "stamped_late", "before_entry").detail.item()
+    entry, time = log.entry[log.orders.unit], log.orders.time
+    is_early = (time >= 0) & (time < entry) & (time >= entry - (1 / 24 if "hour" in detail else 1)) & (entry < 14)
+    control, variant = np.bincount(log.arm[log.orders.unit[is_early]]) / np.bincount(log.arm[log.entry < 14])
+    assert f"had {variant:.3g} rows of stamped_lateorders each, and those of 0 {control:.3g}." in detail
 
 
 @pytest.mark.parametrize("name", MISSING)
