@@ -123,7 +123,9 @@ def studies():
             "half the buyers pay double": (40_000, [revenue, partial(revenue, buyers=0.025, price=2)]),
         }.items():
             sizes = [round(total * share) for share in shares]
-            yield Study(f"Equal means, {name}, {split}", partial(equal_means, metrics, sizes, 14), EVER)
+            is_near_bound = "3 times" in name and split == "97.5/2.5"
+            simulate = partial(equal_means, metrics, sizes, 14)
+            yield Study(f"Equal means, {name}, {split}", simulate, EVER, 20_000 if is_near_bound else 2000)
     for sizes in (20_000, 20_000), (36_000, 4000):
         simulate = partial(equal_means, [revenue, partial(revenue, buyers=0.01, price=5)], sizes, 14)
         name = f"Equal means, a fifth of the buyers pay 5 times as much, {sizes[0]:,} / {sizes[1]:,}"
