@@ -4,6 +4,8 @@ import pytest
 from scipy import stats
 
 from analysis.world import PerUnit, World, amounts, history, people, rows_of, summary
+from benchmarks.calibrate.morning import last_morning
+from benchmarks.calibrate.shop import Shop
 from bucketwise.analysis.balance import independence
 
 
@@ -101,3 +103,10 @@ def test_pre_period_balance_warns_of_the_metric_and_arm_that_differed():
     assert latest.status.to_dict() == {"even": "ok", "uneven": "warn"}
     assert latest.value["uneven"] == pytest.approx(before[units.arm == 2].mean() - before[units.arm == 0].mean())
     assert " in c against " in latest.message["uneven"]
+
+
+def test_one_huge_value_is_no_fault_of_logging():
+    log = Shop().log(np.random.default_rng(0))
+    counts = (log.arm[log.orders.unit] == 1) & (log.orders.time > log.entry[log.orders.unit])
+    log.orders.amount[counts.argmax()] = 1e9
+    assert not last_morning(log).troubled

@@ -14,6 +14,8 @@ from benchmarks.calibrate.morning import last_morning
 from benchmarks.calibrate.shop import UNUSUAL_DAYS, USUAL_SHAPES, Shop, always
 from harness import Project
 
+pytestmark = pytest.mark.long
+
 START = pd.Timestamp("2026-03-02")
 SETTLED, A_MONTH_ON = "2026-03-20 06:00", "2026-04-15 06:00"
 

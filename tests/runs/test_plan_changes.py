@@ -8,6 +8,8 @@ import pytest
 
 from harness import Project
 
+pytestmark = pytest.mark.long
+
 TESTS = [f"aa_{n}" for n in range(100)]
 EDITS = {
     "untouched": ({}, None),

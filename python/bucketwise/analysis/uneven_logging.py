@@ -43,12 +43,13 @@ def uneven_logging(history: Sums, name: str, columns: dict[str, int]) -> Check:
         sizes = np.pad(abs(np.diff(values, axis=1)).cumsum(1), [(0, 0), (1, 0), (0, 0)])
         # In units of a typical row, a total can be judged like a count.
         in_rows = sizes * np.nan_to_num(rows[:, -1].sum() / sizes[:, -1].sum(), posinf=0)
+        has_values = sizes.any(axis=(1, 2), keepdims=True)
         findings = (
             findings
             or _scale_steps(experiment, name, rows, values)
             or list(_other_scales(experiment, name, rows, values))
             or _steps(experiment, f"total of {name}", in_rows)
-            or list(_silent_arms(history, f"rows with a value of {name}", in_rows, by_its_past))
+            or list(_silent_arms(history, f"rows with a value of {name}", rows * has_values, by_its_past))
         )
     return failing_check("uneven_logging", name, len(experiment.days), findings, ADVICE)
 
