@@ -41,10 +41,10 @@ def lost_platforms(rng):
     return log, Fault(rng, 1, share=share).loses_units(Fault(rng, 0, share=share).loses_units(log, 0), 1)
 
 
-def breaking(damage, shares=(1, 1), in_one_arm=True, **settings):
+def breaking(damage, shares=(1, 1), **settings):
     def logs(rng):
         log = random_shop(rng, **settings).log(rng)
-        return log, damage(random_fault(rng, shares, in_one_arm), log)
+        return log, damage(random_fault(rng, shares), log)
 
     return logs
 

@@ -64,7 +64,7 @@ group by computation_id, kind, subject, day
     {% for (name, unit), experiments in readers.items() %}
         {% set fact = run.facts | selectattr('name', 'eq', name) | first %}
         {# To find them would read the old partitions that `append_only` is there to spare. #}
-        {% for experiment in experiments[:1] if fact.timestamp and not (fact.append_only and fact.partition_date) %}
+        {% if fact.timestamp and not (fact.append_only and fact.partition_date) %}
             {% set days = [experiments | map(attribute='first_day') | min, experiments | map(attribute='last_day') | max] %}
             {% set select -%}
     select units.computation_id, {{ bucketwise.text(name) }} as fact, cells.arm, count(*) as unit_count
@@ -78,7 +78,7 @@ group by computation_id, kind, subject, day
     group by units.computation_id, cells.arm
             {%- endset %}
             {% do selects.append(select) %}
-        {% endfor %}
+        {% endif %}
     {% endfor %}
     {{ return(selects | join('\n    union all\n    ')) }}
 {% endmacro %}

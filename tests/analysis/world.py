@@ -80,6 +80,7 @@ class World:
             "settings": settings | self.settings,
             "slices": [[int(id), "platform", platform] for id, platform in zip(SLICE_IDS, platforms, strict=False)],
             "unknown_variants": sorted({"B" for column, *_ in self.left_out if column == 2}),
+            "untimed_units": [],
         }
         return {
             "manifests": [{"manifest": json.dumps(manifest)}],

@@ -93,7 +93,8 @@ class Case:
         if self.can_ship:
             held = [f"keeps {_margins(self.bounded)}"] if self.bounded else []
             risks = [outcome.risk for outcome in self.unbounded + self.primaries if outcome.verdict != "better"]
-            return f"{self.variant} {listed([*better, *held])}." + f" Even so, {listed(risks)}." * bool(risks)
+            even_so = f" Even so, {listed(risks)}." if risks else ""
+            return f"{self.variant} {listed([*better, *held])}.{even_so}"
         unclear = [outcome for outcome in self.primaries if not self.better and not outcome.is_untested]
         doubts = [
             *([f"shows no clear change in {listed(map(str, unclear))}"] if unclear else []),

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bucketwise import stats
+
 Record = dict[str, Any]
 
 DEFAULT_MARGIN = 0.1
@@ -44,7 +46,7 @@ class Metric:
 
     @property
     def decides(self) -> bool:
-        return self.role in ("primary", "guardrail")
+        return self.role in stats.DECIDING_ROLES
 
     @property
     def tested_margin(self) -> float | None:
@@ -139,14 +141,22 @@ class Experiment:
     def is_at_planned_end(self) -> bool:
         return self.has_ended and self.stopped_day is None
 
-    @property
+    @cached_property
     def watched(self) -> dict[str, dict[str, int]]:
         """The observations that the decision rests on, with their columns."""
         operands = [operand for metric in self.metrics.values() if metric.decides for operand in self.inputs(metric)]
         return {name: roles for operand in operands for name, roles in operand.watched.items()}
 
     def daily_rows(self, kind: str, subject: str) -> dict[int, int]:
-        return {row.day: row.row_count for row in self.coverage if row[:2] == (kind, subject) and row.day is not None}
+        return self._daily_rows.get((kind, subject), {})
+
+    @cached_property
+    def _daily_rows(self) -> dict[tuple[str, str], dict[int, int]]:
+        counts: dict[tuple[str, str], dict[int, int]] = {}
+        for row in self.coverage:
+            if row.day is not None:
+                counts.setdefault((row.kind, row.subject), {})[row.day] = row.row_count
+        return counts
 
     def inputs(self, metric: Metric) -> list[Metric]:
         """The metrics whose sums this one is computed from: a formula's operands, or else itself."""

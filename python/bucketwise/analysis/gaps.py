@@ -159,8 +159,11 @@ def _describe(series: Series, gaps: Sequence[Gap], days: np.ndarray, index: int)
     if odd := [gap for gap in evident if gap.kind != "empty"]:
         shares = (f"{gap.found / gap.expected[0]:.0%} on {date_of(gap.days[0])}" for gap in odd)
         sentences.append(f"Against its usual rows, {name} has {listed(shares)}.")
-    steps = ["Load what is missing"] * any(gap.kind != "excess" for gap in evident)
-    steps += ["remove any rows that were loaded twice"] * any(gap.kind == "excess" for gap in evident)
+    steps = []
+    if any(gap.kind != "excess" for gap in evident):
+        steps.append("load what is missing")
+    if any(gap.kind == "excess" for gap in evident):
+        steps.append("remove any rows that were loaded twice")
     otherwise = {
         "assignment": ", or set `enrol_until` if assignment ended on purpose",
         "observation": ", or correct the observation's `where` if the event was renamed",

@@ -51,7 +51,7 @@ class HealthChecker:
         self._checks += [*population_checks(history), *pre_period_balance(history), *infinite_values(history)]
         for name, columns in self._experiment.watched.items():
             self._checks.append(uneven_logging(history, name, columns))
-            if "hour_before_entry" in columns:
+            if "hour_before_entry" in columns:  # Only a fact with times has it.
                 self._checks += [before_entry(history, name, columns), missing_ids(self._experiment, name)]
 
     def health(self) -> Health:

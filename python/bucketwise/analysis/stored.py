@@ -74,7 +74,7 @@ def _experiment(
         slices=[WHOLE, *sorted(slices, key=lambda piece: (piece.slicing, piece.value))],
         coverage=list(dict.fromkeys(Coverage(**row) for row in coverage)),
         unknown_variants=sorted(manifest["unknown_variants"]),
-        untimed_units=manifest.get("untimed_units", []),
+        untimed_units=manifest["untimed_units"],
         tested_from=tested_from,
         **manifest["settings"],
     )

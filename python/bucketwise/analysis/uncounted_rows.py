@@ -42,11 +42,12 @@ def before_entry(history: Sums, name: str, columns: dict[str, int]) -> Check:
         ]
 
     counted, tests = arms("rows"), []
+    harmless = [HARMLESS_ERRORS * raw_difference(counted[0], variant).se for variant in counted[1:]]
     for span in "hour", "day":
         control, *variants = arms(f"{span}_before_entry")
         for arm, variant in enumerate(variants, start=1):
             early = raw_difference(control, variant)
-            matters = abs(early.value) > HARMLESS_ERRORS * raw_difference(counted[0], counted[arm]).se
+            matters = abs(early.value) > harmless[arm - 1]
             shares = (
                 replace(own, denominator=own.numerator + later.numerator)
                 for own, later in [(control, counted[0]), (variant, counted[arm])]
@@ -124,5 +125,6 @@ def missing_times(experiment: Experiment, units: np.ndarray) -> Iterator[Check]:
         advice = (
             "Such rows do not count. Restore their times, or leave them out with the fact's `where`, and build again."
         )
-        findings = [Finding(len(experiment.days) - 1, p_value, words)] * int(p_value < FALSE_ALARM_RATE / len(untimed))
+        is_uneven = p_value < FALSE_ALARM_RATE / len(untimed)
+        findings = [Finding(len(experiment.days) - 1, p_value, words)] if is_uneven else []
         yield failing_check("unusable_rows", fact, len(experiment.days), findings, advice)

@@ -4,7 +4,7 @@ A treatment may move rows by any amount, and its effect may fade or grow. But it
 seldom multiplies its own effect overnight. A broken logger does both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -89,7 +89,7 @@ def _silent_arms(history: Sums, what: str, rows: np.ndarray, by_its_past: np.nda
                 yield Finding(int(is_silent.argmax()), 0, words)
 
 
-def _periods(days: int, lengths: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _periods(days: int, lengths: Sequence[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The midnights at which pairs of neighbouring periods begin, meet and end."""
     pairs = [(meet, length) for meet, length in product(range(1, days), lengths) if meet + length <= days]
     meet, length = np.array(pairs, int).reshape(-1, 2).T
@@ -138,7 +138,7 @@ def _dispersion(totals: np.ndarray) -> float:
 
 def _scale_steps(experiment: Experiment, name: str, rows: np.ndarray, values: np.ndarray) -> list[Finding]:
     """Where a row's typical value changes against control's."""
-    begin, meet, end = _periods(len(experiment.days), PERIOD_DAYS[:BELIEVABLE_DAYS])
+    begin, meet, end = _periods(len(experiment.days), [days for days in PERIOD_DAYS if days <= BELIEVABLE_DAYS])
     before, before_variance = _typical_log(rows[:, meet] - rows[:, begin], values[:, meet] - values[:, begin])
     after, after_variance = _typical_log(rows[:, end] - rows[:, meet], values[:, end] - values[:, meet])
     growth = after - before

@@ -7,11 +7,12 @@ docs/statistics.md has the formulas.
 from bucketwise.stats.analysis import VERDICTS, analyse
 from bucketwise.stats.arms import Arm, Formula, Quantile, Ratio
 from bucketwise.stats.columns import Reason
-from bucketwise.stats.design import Comparison, Design
+from bucketwise.stats.design import DECIDING_ROLES, Comparison, Design
 from bucketwise.stats.difference import balance_p_value
 from bucketwise.stats.insights import Insight, find_differing_slices, find_insights
 
 __all__ = [
+    "DECIDING_ROLES",
     "VERDICTS",
     "Arm",
     "Comparison",
