@@ -1,3 +1,4 @@
+import gc
 import re
 import subprocess
 import sys
@@ -9,8 +10,9 @@ import pytest
 import yaml
 
 import bucketwise
-from analysis.world import PerUnit, World, amounts, people, rows_of, warehouse
+from analysis.world import MONDAY, PerUnit, World, amounts, people, rows_of, warehouse
 from bucketwise.analysis import analyse, frames, results
+from bucketwise.analysis.sums import Sums
 from bucketwise.analysis.table import SCHEMA
 from bucketwise.stats import Reason
 
@@ -86,6 +88,22 @@ def test_batch_size_changes_nothing(worlds, rows, batch_values, monkeypatch):
     pd.testing.assert_frame_equal(*(table.sort_values(KEY, ignore_index=True) for table in (batched, rows)))
     one_slice = 3 * 7 * 200 * (6 + 12)
     assert max(sizes) <= max(batch_values, one_slice)
+
+
+@pytest.mark.parametrize("days_carried", [0, 3])
+def test_sums_are_freed_without_waiting_for_the_cycle_collector(worlds, days_carried):
+    """It runs by the count of objects, not their size, so arrays in a cycle pile up from one experiment to the next."""
+
+    def count():
+        return sum(type(thing) is Sums for thing in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = count()
+        rows_of(worlds[0], tested_from={1: MONDAY + days_carried})
+        assert count() == before
+    finally:
+        gc.enable()
 
 
 def test_small_experiments_share_their_reads(monkeypatch):

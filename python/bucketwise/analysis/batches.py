@@ -19,7 +19,7 @@ from bucketwise.analysis.sums import (
 )
 from bucketwise.batching import batches
 
-BATCH_VALUES = 25_000_000  # 200 MB
+BATCH_VALUES = 50_000_000  # 400 MB
 KEYS = ["computation_id", "slice", "arm", "day", "bucket", "block"]
 # Most blocks use only their first few columns. Reading those apart from the wide ones saves most of the NULLs,
 # and still costs only two queries a batch.

@@ -65,8 +65,13 @@ class Sums:
         self._buckets: dict[int, np.ndarray] = {}
         self._days: dict[int, np.ndarray] = {}
 
-    @cached_property
+    @property
     def whole_history(self) -> "Sums":
+        # Never kept where it is this object: the arrays would then stay in memory until Python next looks for cycles.
+        return self._longer_history if self.lacks_days else self.history([WHOLE])
+
+    @cached_property
+    def _longer_history(self) -> "Sums":
         return self.history([WHOLE])
 
     def history(self, slices: Sequence[Slice]) -> "Sums":
