@@ -5,10 +5,10 @@ show the numbers of another report, from a browser's cache or a folder that was 
 """
 
 import hashlib
-import json
 from collections.abc import Generator, Iterator
 from typing import Any
 
+import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -73,7 +73,7 @@ def _packs(parts: Iterator[tuple[Key, Tables]]) -> Iterator[dict[Key, str]]:
     pack: dict[Key, str] = {}
     for key, tables in parts:
         part = {"key": key, "tables": {name: by_column(table) for name, table in tables.items()}}
-        pack[key] = f"receivePart({json.dumps(part, default=str, separators=(',', ':'))});\n"
+        pack[key] = f"receivePart({msgspec.json.encode(part).decode()});\n"
         if sum(map(len, pack.values())) > SCRIPT_SIZE:
             yield pack
             pack = {}
