@@ -18,7 +18,8 @@
 {% endmacro %}
 
 
-{# The same as {before, sql, after}, where other things must be sent around it. Tables are named after `owner`. #}
+{# The same as {before, sql, after}, where other things must be sent around it. Tables are named after `owner`.
+   A query whose rows are inserted has a `shape`: a select with their types. #}
 {% macro statements_of(owner, query, action='') %}
     {{ return(bucketwise.dialect('statements_of')(owner, query, action)) }}
 {% endmacro %}
@@ -38,24 +39,14 @@
     }) }}
 {% endmacro %}
 
-
-{# The statements that add a query's rows to a table by `action`. `shape` is a select with their types. #}
-{% macro insertion(relation, query, action, shape) %}
-    {{ return(bucketwise.dialect('insertion')(relation, query, action, shape)) }}
-{% endmacro %}
-
-{% macro default__ab_insertion(relation, query, action, shape) %}
-    {% set own = bucketwise.statements_of(relation, query, action) %}
-    {{ return(own.before + [own.sql] + own.after) }}
-{% endmacro %}
-
 {# Postgres runs an insert on one core, but the select of a new table on several. The shape gives NULLs their types. #}
-{% macro postgres__ab_insertion(relation, query, action, shape) %}
-    {% if not query.stages %}
-        {{ return(bucketwise.default__ab_insertion(relation, query, action, shape)) }}
+{% macro postgres__ab_statements_of(owner, query, action) %}
+    {% if not (query.shape and query.stages) %}
+        {{ return(bucketwise.default__ab_statements_of(owner, query, action)) }}
     {% endif %}
-    {% set table = bucketwise.scratch_table(relation, 'new_rows', '(' ~ shape ~ ')\nunion all\n(' ~ bucketwise.query_sql(query) ~ '\n)') %}
-    {{ return([table.creation, action ~ 'select * from ' ~ table.name, table.removal]) }}
+    {% set rows = '(' ~ query.shape ~ ')\nunion all\n(' ~ bucketwise.query_sql(query) ~ '\n)' %}
+    {% set table = bucketwise.scratch_table(owner, 'new_rows', rows) %}
+    {{ return({'before': [table.creation], 'sql': action ~ 'select * from ' ~ table.name, 'after': [table.removal]}) }}
 {% endmacro %}
 
 

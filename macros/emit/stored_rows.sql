@@ -33,7 +33,8 @@
         {% do drops.append(table.removal) %}
     {% endfor %}
     {% for query in rows.queries %}
-        {% do statements.extend(bucketwise.insertion(relation, dict(query, stages=scratch + query.stages), action, rows.shape)) %}
+        {% set own = bucketwise.statements_of(relation, dict(query, stages=scratch + query.stages, shape=rows.shape), action) %}
+        {% do statements.extend(own.before + [own.sql] + own.after) %}
     {% endfor %}
     {{ return(statements + drops) }}
 {% endmacro %}
