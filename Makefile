@@ -18,7 +18,7 @@ demo: .venv/demo.installed
 test: lint browser
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not long"
 
-# A month of mornings, a kill in each model, the largest project, broken data and changed plans. CI runs these too.
+# A month of mornings, a kill in each model, whole builds on the BigQuery emulator, broken data and changed plans. CI runs these too.
 test-long: .venv/test.installed servers
 	$(BIN)/pytest -n 2 --dist loadfile -m long
 

@@ -20,6 +20,8 @@ from bucketwise.warehouse import Warehouse
 from engines import shop
 from harness import Project
 
+pytestmark = pytest.mark.long
+
 
 @dataclass
 class Build:
@@ -153,7 +155,6 @@ def test_commands_say_the_same(history, arguments):
     assert command(history.bigquery, *arguments.split()) == command(history.duckdb, *arguments.split())
 
 
-@pytest.mark.long
 def test_the_command_needs_no_python_runtime(tmp_path):
     with emulated(tmp_path / "bigquery", Engine()) as bigquery:
         duckdb = comparison.set_up(bigquery, tmp_path / "duckdb")
