@@ -1,6 +1,6 @@
-{# Called as the model or seed that it stands in for: makes `this` a table with its columns and no rows.
-   `sql` is a model's compiled SQL. Hooks are not run. #}
-{% macro create_stand_in(sql) %}
+{# Called as the model or seed that it stands in for: the statement that makes `this` a table with its columns
+   and no rows. `sql` is a model's compiled SQL. Hooks are not run. #}
+{% macro stand_in_creation(sql) %}
     {% if model.resource_type == 'seed' %}
         {% set rows, columns = load_agate_table(), [] %}
         {% for name in rows.column_names %}
@@ -9,6 +9,5 @@
         {% endfor %}
         {% set sql = 'select ' ~ columns | join(', ') %}
     {% endif %}
-    {% do run_query((config.get('sql_header') or '') ~ '\ncreate table ' ~ this ~ ' as ' ~ get_empty_subquery_sql(sql ~ '\n')) %}
-    {{ return('') }}
+    {{ return((config.get('sql_header') or '') ~ '\ncreate table ' ~ this ~ ' as ' ~ get_empty_subquery_sql(sql ~ '\n')) }}
 {% endmacro %}

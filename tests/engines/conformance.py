@@ -212,10 +212,26 @@ def test_a_plain_build_says_what_to_do_where_there_are_no_python_models(history)
     assert "Run `bucketwise build`" in run.log
 
 
-def test_an_expression_that_cannot_be_bound_is_named(history):
+def test_expressions_that_cannot_be_bound_are_named_in_sources_and_in_unbuilt_models(history):
     project = history.project
-    project.define("typo", observations=[{"name": "typo", "fact": "events", "where": "evnt = 'search'"}])
-    result = project.command("check", **LAST)
-    project.remove("models/typo.yml")
+    files = {
+        "seeds/gift_cards.csv": "user_id,worth\n1,20\n",
+        "models/gifts.sql": "select user_id, worth from {{ ref('gift_cards') }}",
+    }
+    for name, text in files.items():
+        project.write(name, text)
+    observations = [
+        {"name": "typo", "fact": "events", "where": "evnt = 'search'"},
+        {"name": "gift_worth", "fact": "gifts", "value": "worth"},
+        {"name": "gift_typo", "fact": "gifts", "value": "wroth"},
+    ]
+    project.define("typo", observations=observations)
+    gifts = {"name": "gifts", "model": "gifts", "units": {"user": "user_id"}}
+    written = yaml.safe_load((project.path / "dbt_project.yml").read_text())
+    result = project.command("check", ab_facts=[*written["vars"]["ab_facts"], gifts], **LAST)
+    for name in *files, "models/typo.yml":
+        project.remove(name)
     assert result.exit_code == 1
+    assert "found 2 problems" in result.output
+    assert "observation 'gift_typo': `value: wroth` does not work on gifts" in result.output
     assert "observation 'typo': `where: evnt = 'search'` does not work on events" in result.output

@@ -61,7 +61,8 @@ class StandIns:
                 is_seed = node.resource_type == "seed"
                 sql = None if is_seed else Compiler(config).compile_node(node, manifest, write=False).compiled_code
                 context = generate_runtime_model_context(node, config, manifest)
-                get_rendered("{{ bucketwise.create_stand_in(sql) }}", context | {"sql": sql})
+                creation = get_rendered("{{ bucketwise.stand_in_creation(sql) }}", context | {"sql": sql})
+            self._warehouse.execute(creation)
         except WarehouseError as error:
             # A model that calls assign() fails on the definitions' problems, which are listed in their own files.
             if not error.message.startswith("bucketwise found"):
