@@ -34,7 +34,7 @@
     {% set actions = rows | map(attribute='action') | list %}
     {% if 'compute' in actions and not run.experiments %}
         {{ return('published nothing, because ' ~ bucketwise.steps()[bucketwise.finished_step() + 1]
-            ~ ' has not run. Run `dbt build --select ab_plan+`.') }}
+            ~ ' has not run. ' ~ bucketwise.start_again()) }}
     {% endif %}
     {% set parts = ['computed {} of {} experiments'.format(actions.count('compute'), rows | length)] %}
     {% set wording = {

@@ -4,6 +4,13 @@
 {% endmacro %}
 
 
+{# Advice for a run that cannot go on. It names the command that can publish in this project. #}
+{% macro start_again() %}
+    {% set program = 'bucketwise' if bucketwise.uses_command() or not bucketwise.has_python_models() else 'dbt' %}
+    {{ return('Run `' ~ program ~ ' build --select ab_plan+`.') }}
+{% endmacro %}
+
+
 {% macro statistics_model() %}
     {{ return('ab_command_statistics' if bucketwise.uses_command() else 'ab_statistics') }}
 {% endmacro %}

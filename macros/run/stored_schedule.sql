@@ -31,8 +31,7 @@
         {% set experiment = experiments.get(row.experiment, {}) %}
         {% if experiment.definition_hash != row.definition_hash %}
             {% do exceptions.raise_compiler_error("bucketwise: the definition of experiment '"
-                ~ row.experiment ~ "' has changed since ab_plan was built. "
-                ~ 'Run `dbt build --select ab_plan+`.') %}
+                ~ row.experiment ~ "' has changed since ab_plan was built. " ~ bucketwise.start_again()) %}
         {% endif %}
         {% do pending.append(dict(experiment,
             computation_id=row.computation_id | int, last_day=row.last_day | int)) %}

@@ -17,7 +17,7 @@ def build(shop, *arguments):
 
 
 def test_it_goes_on_from_the_python_model(shop, history):
-    result = build(shop, "--threads", "2")
+    result = build(shop, "--threads", "2", "--select", "ab_plan+")
     assert result.exit_code == 0, result.output
     assert "1 of 1 tested live" in result.output
     assert_same(shop.seen(), history.days[16].seen)
@@ -31,7 +31,9 @@ def test_nothing_is_published_until_all_statistics_are_written(shop, history, mo
         append(warehouse, *arguments)
         raise KeyboardInterrupt
 
-    assert "Run `bucketwise build`" in shop.run_on(16, ab_statistics="command").log
+    log = shop.run_on(16, ab_statistics="command").log
+    assert "ab_statistics has not run. Run `bucketwise build --select ab_plan+`." in log
+    assert "Run `dbt" not in log
     assert_same(shop.numbers("live"), live)
     with monkeypatch.context() as stopped:
         stopped.setattr(Warehouse, "append", append_and_stop)
