@@ -102,6 +102,7 @@ where decided.reason is null
             coalesce(found.row_count, 0) as row_count, found.early_rows, found.first_at, found.last_at,
             coalesce(found.fingerprint, 0) as fingerprint,
             recorded.row_count as had,
+            recorded.holds as held,
             recorded.is_expired as was_expired,
             found.first_at > recorded.first_at as begins_later,
             coalesce(found.row_count, 0) <> recorded.row_count or coalesce(found.fingerprint, 0) <> recorded.fingerprint as differs
@@ -114,7 +115,8 @@ where decided.reason is null
 
 
 {# `decided`. Of a key, the ledger has only the rows that no earlier day has the like of. So once
-   one of its days is read all later ones follow, and none before an expired one can be. #}
+   one of its days is read all later ones follow, and none before an expired one can be.
+   A fingerprint also differs once other fields are copied, which is no change in the table. #}
 {% macro _decide_readings(stages) %}
     {% call bucketwise.stage(stages, 'reasoned') %}
         select
@@ -124,8 +126,8 @@ where decided.reason is null
                 when compared.day = expired.day then null
                 when compared.is_key and compared.day < max(expired.day) over (partition by compared.source) then null
                 when had is null then 'new'
-                when differs then 'changed'
-                when lacks then 'needed'
+                when differs and (row_count <> had or holds = held) then 'changed'
+                when differs or lacks then 'needed'
             end as own_reason
         from compared
         left join expired on compared.source = expired.source and compared.day = expired.day

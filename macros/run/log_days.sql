@@ -1,16 +1,18 @@
 {# For each table: which of its days the run read and why, and which it keeps though they have expired. #}
 {% macro reading_notes() %}
     {% set tables = bucketwise.schedule().tables %}
+    {# Each key of an assignment table has its own reason for a day. The first in the alphabet is given. #}
     {% set days %}
-        select distinct table_id as source, day, 0 as row_count, case when is_expired then 'expired' else reason end as reason
+        select table_id as source, day, 0 as row_count, min(case when is_expired then 'expired' else reason end) as reason
         from ({{ bucketwise.recorded_days() }}) as recorded
         where holds <> ''
+        group by table_id, day
     {% endset %}
     {% set spans = bucketwise.day_spans(days, 'reason is not null') if tables else [] %}
     {% set wording = {
         'new': 'read {} (new)',
         'changed': 'read {} (changed)',
-        'needed': 'read {} (for a new metric or dimension)',
+        'needed': 'read {} (for other metrics or dimensions)',
         'follows': 'read {} (after a changed day)',
         'expired': 'kept its own copy of {} (expired)',
     } %}

@@ -54,6 +54,19 @@ def test_the_log_says_what_was_read_and_why(shop):
     assert shop.table("ab_stored_experiments").equals(published)
 
 
+def test_days_that_are_read_for_an_edit_are_not_called_changed(shop):
+    shop.run_on(16)
+    lists, entries = editable_definitions()
+    lists["observations"].append({"name": "early_orders", "fact": "orders", "where": "loaded < '2026-03-10'"})
+    lists["metrics"].append({"name": "early_orders", "numerator": "early_orders", "sets": ["shop"]})
+    entries["experiments", "live"]["dimensions"] = []
+    lists["experiments"].append(entries["experiments", "live"] | {"name": "stalled"})
+    shop.define(**lists)
+    log = shop.run_on(16).log
+    assert "orders: read 2026-03-01 to 2026-03-15 (for other metrics or dimensions)." in log
+    assert "assignments: read 2026-03-04 to 2026-03-15 (for other metrics or dimensions)." in log
+
+
 def test_append_only_looks_at_open_days_alone(shop):
     lists, entries = editable_definitions()
     lists["metrics"].append({"name": "spent", "numerator": "revenue"})
