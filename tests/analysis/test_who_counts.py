@@ -63,6 +63,7 @@ def test_a_trigger_that_the_treatment_changes_is_invalid_though_the_ratios_pass(
 
     world.settings = TRIGGER | {"accepted": [{"check": "uneven_selection", "subject": "triggered", "why": "Known"}]}
     assert rows_of(world).query("kind == 'experiment'").decision.item() == "ship"
+    assert latest_checks(world)["uneven_selection", "triggered"].message.endswith(" This is accepted: Known.")
 
 
 @pytest.mark.parametrize(("bots", "first"), [(6, []), (15, ["uneven_selection"]), (400, ["uneven_selection"])])

@@ -11,13 +11,15 @@ from bucketwise.analysis.experiment import Experiment
 
 # With these there are no numbers to decide on.
 UNACCEPTABLE = ("no_assignments", "infinite_values")
+SENTENCE_ENDS = (".", "!", "?")
 
 
 def with_acceptance(experiment: Experiment, check: Check) -> Check:
     """The check as overruled, or else, if it blocks anything, with the YAML that would overrule it."""
     for entry in experiment.accepted:
         if entry["check"] == check.name and (entry["subject"] or check.subject).lower() == check.subject.lower():
-            accepted = _with_sentence(check, f"This is accepted: {entry['why'].strip()}")
+            why = entry["why"].strip()
+            accepted = _with_sentence(check, f"This is accepted: {why}{'' if why.endswith(SENTENCE_ENDS) else '.'}")
             return replace(accepted, status=np.minimum(check.status, WARN), awaits_rows=False)
     if check.name in UNACCEPTABLE or not check.delays_freezing:
         return check
