@@ -7,7 +7,6 @@ import yaml
 from click.testing import CliRunner
 
 from bucketwise.cli import main
-from importing.semantic_layer import add_time_spine
 from install.pages import blocks, file_of
 
 SEEDS = {
@@ -26,7 +25,7 @@ SEEDS = {
         5,2,2026-03-15 13:00:00,,paid
         6,4,2026-03-15 12:00:00,20,paid""",
 }
-VARS, LAYER, EXPERIMENT = blocks("dbt-metrics.md", "yaml")
+SPINE, VARS, LAYER, EXPERIMENT = blocks("dbt-metrics.md", "yaml")
 
 pytestmark = pytest.mark.long
 
@@ -34,9 +33,8 @@ pytestmark = pytest.mark.long
 def open_shop(project):
     for name, rows in SEEDS.items():
         project.write(f"seeds/{name}.csv", textwrap.dedent(rows).lstrip())
-    add_time_spine(project)
     project.set_vars(**yaml.safe_load(VARS)["vars"])
-    for block in [LAYER, EXPERIMENT]:
+    for block in [*blocks("dbt-metrics.md", "sql"), SPINE, LAYER, EXPERIMENT]:
         project.write(file_of(block), block)
 
 
