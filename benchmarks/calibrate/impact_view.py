@@ -47,5 +47,6 @@ def _empty_warehouse() -> duckdb.DuckDBPyConnection:
         project = Project(Path(folder))
         project.run("--select", "+ab_impact")
         connection = duckdb.connect(config={"threads": 1})
+        connection.execute("set enable_progress_bar = false")  # It would be printed in the middle of the table.
         connection.execute(f"attach '{project.database}'; copy from database warehouse to memory; detach warehouse")
     return connection

@@ -23,7 +23,7 @@ MEASURES = [
 # Coverages that miss 93% to 97%, as docs/calibration.md says. They are held to this instead, so that they get no worse.
 NEARLY = 0.88, 0.995
 MISSES = {
-    "conversion, stopped at the first verdict": ["of sums covered", "of all rows"],
+    "conversion, stopped at the first verdict": ["of all rows"],
     "normal effects, sd 1%": ["of sums covered"],
     "normal effects, sd 0.5%": ["of wins", "of all rows"],
     "lower is better and most changes harm": ["of sums covered"],
